@@ -1,0 +1,91 @@
+"""Charts of how a model was made and how well it did."""
+
+from collections.abc import Sequence
+
+from nncore.record import Epoch, InputWorth, Record, Verification
+from nncore.table import LEVELS
+from tasks.report import theme
+from tasks.report.theme import Figure, axis, line, markers
+
+MAX_INPUTS = 30
+
+
+def calibration(verification: Verification) -> Figure:
+    traces = [
+        line("Perfect", [0, 1], [0, 1], theme.GREY, "dash", hoverinfo="skip"),
+        line("Net", LEVELS, verification.calibration, theme.BLUE, mode="lines+markers"),
+    ]
+    shares = {"tickformat": ".0%", "hoverformat": ".1%", "range": [-0.02, 1.02], "zeroline": False}
+    layout = {"xaxis": axis("Quantile", **shares), "yaxis": axis("Outcomes at or under it", **shares)}
+    return {"data": traces, "layout": layout}
+
+
+def losses(verification: Verification) -> Figure:
+    baseline = verification.scores[verification.baseline].pinball or 1.0
+    ratios = {name: scores.pinball / baseline for name, scores in verification.scores.items()}
+    names = sorted(ratios, key=ratios.__getitem__)
+    values = [ratios[name] for name in names]
+    return _bars(names, values, [name == "net" for name in names], "Loss over the baseline's", ".3f")
+
+
+def input_worth(inputs: Sequence[InputWorth]) -> Figure:
+    ranked = sorted(inputs, key=lambda each: -each.worth)[:MAX_INPUTS]
+    names = [each.group + " (driver)" * each.is_driver + ", dropped" * (not each.kept) for each in ranked]
+    values = [each.worth for each in ranked]
+    return _bars(names, values, [each.kept for each in ranked], "Validation loss saved", ".2~%")
+
+
+def _bars(names: list[str], values: list[float], strong: list[bool], title: str, form: str) -> Figure:
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": values,
+        "y": [theme.label(name) for name in names],
+        "marker": {"color": ["#8fb1d8" if each else "#d3d9e0" for each in strong]},
+        "texttemplate": "%{x:" + form + "}",
+        "textfont": {"color": theme.INK},
+        "textangle": 0,
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+    }
+    layout = {
+        "xaxis": axis(title, tickformat=form.replace(".3f", "~g")),
+        "yaxis": {"type": "category", "autorange": "reversed", "ticksuffix": " "},
+        "margin": {"r": 44},
+        "height": 80 + 34 * len(names),
+    }
+    return {"data": [bars], "layout": layout}
+
+
+def structure(record: Record) -> Figure:
+    sizes = [epoch.neurons for epoch in record.synthesis_epochs]
+    traces = [line("Hidden neurons", list(range(1, len(sizes) + 1)), sizes, theme.INK)]
+    traces[0]["line"]["shape"] = "hv"
+    for action, accepted, name, colour, symbol in (
+        ("split", True, "Split", theme.BLUE, "triangle-up"),
+        ("remove", True, "Removed", theme.ORANGE, "triangle-down"),
+        ("split", False, "Split undone", theme.BLUE, "triangle-up-open"),
+        ("remove", False, "Removal undone", theme.ORANGE, "triangle-down-open"),
+    ):
+        changes = [each for each in record.changes if (each.action, each.accepted) == (action, accepted)]
+        if changes:
+            at = [min(each.epoch + 1, len(sizes)) for each in changes]
+            counts = {"customdata": [each.count for each in changes], "hovertemplate": "%{customdata} neurons"}
+            traces.append(markers(name, at, [sizes[epoch - 1] for epoch in at], colour, symbol, 12) | counts)
+    layout = {"xaxis": _epoch_axis(len(sizes)), "yaxis": axis("Neurons", range=[0, max(sizes) * 1.2 + 1])}
+    return {"data": traces, "layout": layout | {"showlegend": True}}
+
+
+def learning_curve(epochs: Sequence[Epoch]) -> Figure:
+    numbers = list(range(1, len(epochs) + 1))
+    mode = "lines+markers" if len(epochs) <= 30 else "lines"
+    traces = [
+        line("Training", numbers, [each.training_loss for each in epochs], theme.GREY, "dash", mode=mode),
+        line("Validation", numbers, [each.validation_loss for each in epochs], theme.BLUE, mode=mode),
+    ]
+    layout = {"xaxis": _epoch_axis(len(epochs)), "yaxis": axis("Loss"), "hovermode": "x unified"}
+    return {"data": traces, "layout": layout}
+
+
+def _epoch_axis(epochs: int) -> dict[str, object]:
+    return axis("Epoch", dtick=1) if epochs <= 12 else axis("Epoch")
