@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import shlex
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, get_args
 
@@ -38,11 +40,21 @@ class ReadOptions:
             value, legal = getattr(self, key), get_args(choices)
             if value is not None and value not in legal:
                 raise SettingsError(f"{key} must be one of {', '.join(map(repr, legal))}, not {value!r}.")
+        try:
+            "".encode(self.encoding)
+        except LookupError:
+            raise SettingsError(f"There is no text encoding {self.encoding!r}.") from None
+
+
+def remedy(key: str, value: str) -> str:
+    """An option as it is written on the command line and in the job file."""
+    flag = f"--{key.replace('_', '-')} {shlex.quote(value)}"
+    return f"{flag} (in a job file: {key} = {json.dumps(value, ensure_ascii=False)})"
 
 
 @dataclass(frozen=True)
 class Reading:
-    """The long table, how it was read, and what is wrong with which series."""
+    """The long table, how it was read, and why each series that is not in it was held out."""
 
     table: pd.DataFrame
     notes: list[str] = field(default_factory=list)
