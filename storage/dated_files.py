@@ -1,0 +1,115 @@
+"""A folder of Parquet files that never change, one a night, each named for the dates it covers.
+
+The names let a reader open only the files it needs. Each file has a spare copy that replaces it if damaged.
+"""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from nncore.errors import NightcastError
+from storage.atomic import replacing
+
+FORMAT = 1
+FORMAT_KEY = b"nightcast.format"
+
+
+class DamagedFileError(NightcastError):
+    """A Parquet file is missing or cannot be read."""
+
+
+def write_parquet(frame: pd.DataFrame, path: Path) -> None:
+    table = pa.Table.from_pandas(frame, preserve_index=False)
+    # One schema for all nights, however a night's frame happened to hold its names and dates.
+    fields = [(field.name, _stored_type(field.type)) for field in table.schema]
+    table = table.cast(pa.schema(fields)).replace_schema_metadata({FORMAT_KEY: str(FORMAT)})
+    with replacing(path) as temporary:
+        pq.write_table(
+            table, temporary, write_page_checksum=True, write_statistics=False, use_dictionary=["series"]
+        )
+
+
+def read_parquet(path: Path, columns: list[str] | None = None) -> pa.Table:
+    try:
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            written_format = int(file.metadata.metadata[FORMAT_KEY])
+            if written_format <= FORMAT:
+                return file.read(columns, use_threads=False)
+    except (OSError, pa.ArrowException, KeyError, TypeError, ValueError) as error:
+        raise DamagedFileError(f"{path} is damaged or missing. Restore it from a backup.") from error
+    raise NightcastError(f"{path} was written by a later Nightcast (format {written_format}). Upgrade.")
+
+
+def _stored_type(kind: pa.DataType) -> pa.DataType:
+    if pa.types.is_timestamp(kind):
+        return pa.timestamp("us")
+    return pa.string() if pa.types.is_dictionary(kind) or pa.types.is_large_string(kind) else kind
+
+
+@dataclass(frozen=True)
+class DatedFiles:
+    folder: Path
+    name: str
+
+    @property
+    def copies(self) -> tuple[Path, Path]:
+        return self.folder / self.name, self.folder / "spare" / self.name
+
+    def write(self, night: int, frame: pd.DataFrame) -> None:
+        if frame.empty:
+            return
+        name = f"{night:06d}_{frame['date'].min():%Y-%m-%d}_{frame['date'].max():%Y-%m-%d}.parquet"
+        main, spare = self.copies
+        write_parquet(frame, main / name)
+        _copy(main / name, spare / name)
+
+    def names(self) -> list[str]:
+        return sorted({path.name for copy in self.copies for path in copy.glob("[0-9]*_*_*.parquet")})
+
+    def last_night(self) -> int:
+        return max((int(name.split("_")[0]) for name in self.names()), default=0)
+
+    def read(
+        self,
+        since: pd.Timestamp | None = None,
+        series: list[str] | None = None,
+        columns: list[str] | None = None,
+    ) -> pd.DataFrame | None:
+        """The rows dated `since` or later, oldest night first; None if no file covers those dates."""
+        first = "" if since is None else f"{since:%Y-%m-%d}"
+        wanted = None if series is None else pa.array(series, pa.string())
+        tables = []
+        for name in self.names():
+            if name.split("_")[2] >= first:
+                table = self._read(name, columns)
+                if wanted is not None:
+                    table = table.filter(pc.is_in(table["series"], wanted))
+                if name.split("_")[1] < first:
+                    table = table.filter(pc.greater_equal(table["date"], pa.scalar(since)))
+                tables.append(table)
+        return pd.DataFrame(pa.concat_tables(tables).to_pandas()) if tables else None
+
+    def _read(self, name: str, columns: list[str] | None) -> pa.Table:
+        main, spare = self.copies
+        try:
+            return read_parquet(main / name, columns)
+        except DamagedFileError:
+            try:
+                read_parquet(spare / name)
+            except DamagedFileError:
+                raise DamagedFileError(
+                    f"{main / name} and its copy in {spare} are both damaged. "
+                    "Restore one from a backup, or delete both to go on without that night."
+                ) from None
+            _copy(spare / name, main / name)
+            return read_parquet(main / name, columns)
+
+
+def _copy(source: Path, target: Path) -> None:
+    with replacing(target) as temporary:
+        shutil.copyfile(source, temporary)

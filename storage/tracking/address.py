@@ -1,0 +1,64 @@
+"""Where MLflow is, and how it must be set up before it is imported."""
+
+import os
+import shlex
+from pathlib import Path
+from urllib.parse import quote
+
+from storage.credentials import redact, take_login
+
+SETTINGS = {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_LOG_UV_FILES": "false",
+    "MLFLOW_UV_AUTO_DETECT": "false",
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+}
+# The outbox is the retry: a night must not spend minutes on a server that is down.
+DEFAULTS = {
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "20",
+    "MLFLOW_LOGGING_LEVEL": "WARNING",
+}
+
+
+def configure_mlflow() -> None:
+    os.environ.update(DEFAULTS | dict(os.environ) | SETTINGS)
+    if login := take_login("MLFLOW_TRACKING_URI"):
+        os.environ["MLFLOW_TRACKING_USERNAME"], os.environ["MLFLOW_TRACKING_PASSWORD"] = login
+
+
+def is_embedded() -> bool:
+    return not os.environ.get("MLFLOW_TRACKING_URI")
+
+
+def database_path(home: Path) -> Path:
+    return home.resolve() / "mlflow.db"
+
+
+def artifact_root(home: Path) -> Path:
+    return home.resolve() / "mlartifacts"
+
+
+def tracking_uri(home: Path) -> str:
+    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{database_path(home)}"
+
+
+def ui_address() -> str | None:
+    """The MLflow UI as a browser reaches it, if one is known to run."""
+    address = os.environ.get("NIGHTCAST_MLFLOW_UI") or os.environ.get("MLFLOW_TRACKING_URI", "")
+    return redact(address).rstrip("/") if address.startswith(("http://", "https://")) else None
+
+
+def run_link(experiment_id: str, run_id: str) -> str:
+    """A link to a run; with no known UI, to where `mlflow ui` listens by default."""
+    address = ui_address() or "http://127.0.0.1:5000"
+    return (
+        f"{address}/#/experiments/{quote(experiment_id)}/runs/{quote(run_id)}?workflowType=machine_learning"
+    )
+
+
+def ui_command(home: Path, mlflow: str) -> str:
+    """The shell command that opens the UI on the store in use."""
+    store = shlex.quote(tracking_uri(home)) if is_embedded() else '"$MLFLOW_TRACKING_URI"'
+    return f"MLFLOW_DISABLE_TELEMETRY=true {shlex.quote(mlflow)} ui --backend-store-uri {store}"
