@@ -1,0 +1,5 @@
+"""Series at rest: a Parquet file of the latest data, and a log that rebuilds any revision."""
+
+from storage.store.series_store import SeriesStore, StoreError
+
+__all__ = ["SeriesStore", "StoreError"]
