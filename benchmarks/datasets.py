@@ -30,7 +30,7 @@ class Case:
     def days(self) -> pd.DatetimeIndex:
         """Every day for series that run at weekends, gaps included; otherwise the days observed."""
         seen = pd.DatetimeIndex(self.series["date"].unique()).sort_values()
-        return pd.date_range(seen[0], seen[-1], unit="ns") if (seen.dayofweek >= 5).any() else seen
+        return pd.date_range(seen[0], seen[-1], unit="ns") if (seen.day_of_week >= 5).any() else seen
 
     @property
     def origins(self) -> pd.DatetimeIndex:

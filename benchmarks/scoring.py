@@ -30,8 +30,8 @@ def score_prices(case: Case, forecast: pd.DataFrame) -> Scores:
     `loss` is the pinball loss over that of the last 250 returns' quantiles, `rmse` the median's error
     over that of "no change".
     """
-    rows = _tested_rows(case, forecast, LEVELS)
-    rows = rows[rows["date"].isin(case.days[case.days.get_indexer(case.origins)[0] :: case.horizon])]
+    window_ends = case.days[case.days > case.origins[0]][case.horizon - 1 :: case.horizon]
+    rows = _tested_rows(case, forecast, LEVELS, window_ends)
     prices = np.log(to_wide(case.series))
     shares = pd.DataFrame(
         [_score_share(prices[name].dropna(), part, case.horizon) for name, part in rows.groupby("series")]
@@ -45,7 +45,7 @@ def score_prices(case: Case, forecast: pd.DataFrame) -> Scores:
 
 def score_amounts(case: Case, forecast: pd.DataFrame) -> Scores:
     """`wql` pools all rows (the NN5 figure); `series_wql` averages each series' own (the panels' figure)."""
-    rows = _tested_rows(case, forecast, DECILES)
+    rows = _tested_rows(case, forecast, DECILES, case.days[case.days > case.origins[0]])
     actual = rows["value"].to_numpy()
     parts = pd.DataFrame(
         {
@@ -79,10 +79,10 @@ def _score_share(log_price: "pd.Series[float]", rows: pd.DataFrame, horizon: int
     }
 
 
-def _tested_rows(case: Case, forecast: pd.DataFrame, levels: Floats) -> pd.DataFrame:
-    """Every tested day beside its forecast. Skipping a day, or forecasting it from a later origin, is refused."""
+def _tested_rows(case: Case, forecast: pd.DataFrame, levels: Floats, days: pd.DatetimeIndex) -> pd.DataFrame:
+    """Every tested day beside its forecast. A skipped day or a late origin is refused."""
     origins = case.origins
-    tested = case.series[case.series["date"] > origins[0]]
+    tested = case.series[case.series["date"].isin(days)]
     given = forecast.astype({"series": str, "date": "datetime64[ns]", "origin": "datetime64[ns]"})
     rows = tested.merge(
         given[["series", "date", "origin", *columns(levels)]], "left", ["series", "date"], validate="1:1"
