@@ -113,10 +113,10 @@ def _trading_days(exchange: str, first_year: int, last_year: int) -> tuple[str, 
     if start >= end:
         return "1111100", []
     sessions = rules(start=start, end=end).sessions
-    weekdays = set(sessions[-100:].weekday)
+    weekdays = set(sessions[-100:].day_of_week)
     weekmask = "".join(str(int(weekday in weekdays)) for weekday in range(7))
     days = pd.date_range(start, end)
-    return weekmask, list(days[days.weekday.isin(weekdays)].difference(sessions).strftime("%Y-%m-%d"))
+    return weekmask, list(days[days.day_of_week.isin(weekdays)].difference(sessions).strftime("%Y-%m-%d"))
 
 
 def _load(path: Path) -> dict[str, Any]:

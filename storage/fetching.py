@@ -5,7 +5,7 @@ from datetime import date, datetime
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 
 from nncore.calendars import Calendar
 from nncore.dataset import Dataset
@@ -47,8 +47,7 @@ def fetch(job: Job, folder: Path, as_of: date | None, now: datetime, revision: i
     """The store takes all that the sources have; `as_of` only limits what is returned."""
     if revision is not None:
         return stored(job, folder, revision, as_of)
-    (folder / "data").mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / "data" / ".lock"):
+    with _lock(folder):
         remember(job, folder)
         feeds = _feeds(job, folder)
         number = _revision(feeds) + 1
@@ -70,9 +69,10 @@ def fetch(job: Job, folder: Path, as_of: date | None, now: datetime, revision: i
 def stored(job: Job, folder: Path, revision: int, as_of: date | None = None) -> Fetched:
     """The data as it stood at `revision`. No source is contacted."""
     feeds = _feeds(job, folder)
-    if not 1 <= revision <= (latest := _revision(feeds)):
-        raise StoreError(f"Job {job.name!r} has no data revision {revision}; the latest is {latest}.")
-    tracks = [_wanted(job, feed, feed.store.tracks(revision), set()) for feed in feeds]
+    with _lock(folder):
+        if not 1 <= revision <= (latest := _revision(feeds)):
+            raise StoreError(f"Job {job.name!r} has no data revision {revision}; the latest is {latest}.")
+        tracks = [_wanted(job, feed, feed.store.tracks(revision), set()) for feed in feeds]
     data = _dataset(job, folder, feeds, tracks, as_of)
     return Fetched(data, {}, revision, False, rescalable=_rescalable(job, data))
 
@@ -81,6 +81,11 @@ def forget_revisions(folder: Path, before: int) -> None:
     """Free the space of revisions older than `before`."""
     for path in folder.glob("data/*/revisions"):
         SeriesStore(path.parent).forget_before(before)
+
+
+def _lock(folder: Path) -> BaseFileLock:
+    (folder / "data").mkdir(parents=True, exist_ok=True)
+    return FileLock(folder / "data" / ".lock")
 
 
 def _feeds(job: Job, folder: Path) -> list[_Feed]:

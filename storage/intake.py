@@ -13,6 +13,7 @@ from storage.store.deltas import ROUNDING, rescaling
 from storage.store.tracks import Track, Tracks, overlap, to_tracks, union
 
 KEPT = "The stored history is kept."
+_FEW_DAYS = 5  # removing more than this at once may be a half-finished load rather than an edit
 
 
 @dataclass
@@ -52,6 +53,9 @@ def take_in(job: Job, key: str, source: FileSource | SqlSource, old: Tracks, tod
         intake.notes.append(f"{len(late)} series of {key!r} start later than they did. {KEPT}")
     for name in both:
         new[name] = _without_cut_start(old[name], _with_removals(old[name], new[name], today))
+        removed = np.count_nonzero(np.isnan(new[name].values))
+        if removed > _FEW_DAYS and key != "known":
+            intake.problems[name] = f"{removed} days have gone from the source. Earlier revisions keep them."
     return intake
 
 

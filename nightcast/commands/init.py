@@ -19,7 +19,7 @@ _TEMPLATE = """\
 source = {{ type = "yahoo", symbols = {symbols} }}
 # Trading days to forecast.
 horizon = 1
-# When `nightcast up` runs the job: minute, hour, day, month, weekday. This is after every market's close.
+# When `nightcast up` runs the job: minute, hour, day, month, weekday. Choose a time after the close.
 schedule = {{ cron = "30 1 * * *", timezone = "UTC" }}
 # Other series that may help; those that do not are dropped.
 # drivers = {{ type = "yahoo", symbols = ["EURUSD=X", "BZ=F"] }}

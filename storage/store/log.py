@@ -48,7 +48,7 @@ class RevisionLog:
     def can_extend(self, header: Header) -> bool:
         """Whether the next revision may be a delta: the chain is whole, and lighter than a full copy."""
         chain = {n: path for n, path in self.files().items() if n >= header.base}
-        if header.base not in chain or max(chain) != header.revision:
+        if len(chain) != header.deltas + 1 or max(chain) != header.revision:
             return False
         if any(path.suffix == SET_ASIDE for path in chain.values()):
             return False

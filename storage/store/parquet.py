@@ -1,6 +1,7 @@
 """The one file format of the store: `series, date, value`, with a header in the Parquet metadata."""
 
 import json
+import zlib
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from storage.store.tracks import Tracks, to_table, to_tracks
 
 FORMAT = 1
 _HEADER_KEY = b"nightcast"
+_CHECKSUM_KEY = b"nightcast_crc32"
 
 
 class StoreError(NightcastError):
@@ -28,12 +30,15 @@ class Header:
     previous: int = 0
     base: int = 0  # the latest revision that the log holds in full
     source: str = ""
+    deltas: int = 0  # how many revisions have followed `base`
     factors: dict[str, float] = field(default_factory=dict)
 
 
 def encode(tracks: Tracks, header: Header) -> memoryview:
     table = pa.Table.from_pandas(to_table(tracks), preserve_index=False)
-    metadata = {_HEADER_KEY: json.dumps({"format": FORMAT, **asdict(header)})}
+    described = json.dumps({"format": FORMAT, **asdict(header)}).encode()
+    # Parquet's own checksums cover the rows but not the metadata.
+    metadata = {_HEADER_KEY: described, _CHECKSUM_KEY: _checksum(described)}
     sink = pa.BufferOutputStream()
     pq.write_table(
         table.replace_schema_metadata(metadata),
@@ -46,19 +51,26 @@ def encode(tracks: Tracks, header: Header) -> memoryview:
     return memoryview(sink.getvalue())
 
 
+def _checksum(content: bytes) -> bytes:
+    return b"%08x" % zlib.crc32(content)
+
+
 def decode(path: Path) -> tuple[Tracks, Header]:
     # Read first, so that a refused permission is not mistaken for damage.
     content = pa.BufferReader(path.read_bytes())
     try:
         file = pq.ParquetFile(content, page_checksum_verification=True)
-        fields = json.loads(file.metadata.metadata[_HEADER_KEY])
+        metadata = file.metadata.metadata
+        fields = json.loads(metadata[_HEADER_KEY])
         if (version := fields.pop("format")) > FORMAT:
             raise StoreError(
                 f"{path} has format {version}, and this release reads up to {FORMAT}. Upgrade Nightcast."
             )
         table = file.read()
-        if table.num_rows != file.metadata.num_rows:
-            raise ValueError("rows are missing")
+        if table.num_rows != file.metadata.num_rows or metadata[_CHECKSUM_KEY] != _checksum(
+            metadata[_HEADER_KEY]
+        ):
+            raise ValueError("the metadata does not match")
         return to_tracks(table.to_pandas(split_blocks=True, self_destruct=True)), Header(**fields)
     except (pa.ArrowException, OSError, ValueError, KeyError, TypeError) as error:
         if isinstance(error, MemoryError):

@@ -28,7 +28,7 @@ class SeriesStore:
     @property
     def revision(self) -> int:
         """The highest number used, or 0."""
-        return max(self._log.files(), default=0) or self._state[1].revision
+        return max([self._state[1].revision, *self._log.files()])
 
     def read(self, revision: int | None = None) -> pd.DataFrame:
         return to_table(self.tracks(revision))
@@ -72,7 +72,7 @@ class SeriesStore:
         for leftover in self.folder.rglob(".*.tmp"):
             leftover.unlink()
         if delta and self._log.can_extend(last):
-            header = replace(header, base=last.base)
+            header = replace(header, base=last.base, deltas=last.deltas + 1)
             self._log.append(revision, encode(delta.rows, replace(header, factors=delta.factors)))
             content = encode(tracks, header)
         else:
@@ -91,8 +91,10 @@ class SeriesStore:
         number = max((n for n in numbers if n <= revision), default=0)
         following = min((n for n in numbers if n > revision), default=0)
         try:
-            if number != revision and following and self._log.header(following).previous != number:
-                raise DamagedFileError("its file was removed")
+            if number != revision:
+                expected = self._log.header(following).previous if following else self._state[1].revision
+                if expected != number:
+                    raise DamagedFileError("its file was removed")
             return self._log.rebuild(number) if number else ({}, Header())
         except DamagedFileError as error:
             raise StoreError(f"Revision {revision} in {self.folder} cannot be rebuilt: {error}.") from error

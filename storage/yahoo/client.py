@@ -20,6 +20,7 @@ from yfinance.exceptions import YFPricesMissingError, YFRateLimitError
 _TIMEOUT = 15
 _QUICKEST_PACE, _SLOWEST_PACE = 0.25, 4.0
 _FAILURES_THAT_END_A_ROUND = 5
+_IMPATIENT_SECONDS = 300
 _CHART = "https://query2.finance.yahoo.com/v8/finance/chart/"
 _META_KEYS = (
     "instrumentType",
@@ -59,6 +60,7 @@ class YahooClient:
     clock: Callable[[], float] = time.monotonic
     _pace: float = _QUICKEST_PACE
     _last_request: float = float("-inf")
+    _gave_up: float = float("-inf")
 
     def download(
         self, symbols: Sequence[str], start: date, cache: Path
@@ -76,12 +78,18 @@ class YahooClient:
                 yield from self._round(waiting, failures, denials, start, cache)
                 idle_rounds = idle_rounds + 1 if len(waiting) == before else 1
                 commonest = _commonest([failures[symbol] for symbol in waiting if symbol in failures])
-                waits = _WAITS.get(commonest, _SECOND_OPINION_WAIT)
+                waits = self._waits(commonest)
                 if idle_rounds > len(waits):
+                    self._gave_up = self.clock()
                     yield from ((symbol, failures.get(symbol, commonest)) for symbol in waiting)
                     return
                 if waiting:
                     self.sleep(waits[idle_rounds - 1])
+
+    def _waits(self, failure: Failure) -> tuple[int, ...]:
+        """Once Yahoo is known to be down, each of a night's other jobs need not wait in full."""
+        waits = _WAITS.get(failure, _SECOND_OPINION_WAIT)
+        return waits[:1] if self.clock() - self._gave_up < _IMPATIENT_SECONDS else waits
 
     def _round(
         self,
@@ -114,6 +122,8 @@ class YahooClient:
             self.sleep(wait)
         self._last_request = self.clock()
         result = self._ask(symbol, start, cache)
+        if isinstance(result, Reply):
+            self._gave_up = float("-inf")
         pace = self._pace * (2 if result is Failure.RATE_LIMIT else 0.9)
         self._pace = min(max(pace, _QUICKEST_PACE), _SLOWEST_PACE)
         return result
@@ -134,7 +144,7 @@ class YahooClient:
             _open_caches(cache, afresh=True)
             return Failure.OUTAGE
         except Exception:  # a malformed reply surfaces as whatever it happens to break inside yfinance
-            return Failure.UNKNOWN if ticker._tz is None and _probe_found_nothing(symbol) else Failure.OUTAGE
+            return _probe_failure(symbol) if ticker._tz is None else Failure.OUTAGE
 
 
 def _commonest(failures: list[Failure]) -> Failure:
@@ -149,15 +159,15 @@ def _stated_reason(reason: str | None) -> Failure:
     return Failure.UNKNOWN if "No data found" in reason else Failure.OUTAGE
 
 
-def _probe_found_nothing(symbol: str) -> bool:
-    """yfinance reports any failed time-zone probe as a delisting. Its cached reply has the real status."""
+def _probe_failure(symbol: str) -> Failure:
+    """yfinance reports any failed time-zone probe as a delisting. Its cached reply has the real cause."""
     try:
         probe = YfData().cache_get(
             url=_CHART + symbol, params={"range": "1d", "interval": "1d"}, timeout=_TIMEOUT
         )
-        return bool(probe.status_code == 404 and probe.json()["chart"]["error"])
+        return _stated_reason(probe.json()["chart"]["error"]["description"])
     except Exception:
-        return False
+        return Failure.OUTAGE
 
 
 def _open_caches(folder: Path, afresh: bool = False) -> None:

@@ -93,20 +93,26 @@ def _repair_units(result: Repaired, bars: Bars) -> None:
     if not bars.is_share:  # a rate near zero really does move a hundredfold
         days = days[np.minimum(values[days], values[days - 1]) > 0.05]
     if np.sign(moves[days]).sum():
-        days = days[np.array([moves[day] > 0 or not _is_surge(bars, day) for day in days], bool)]
+        days = days[np.flatnonzero([moves[day] > 0 or not _is_surge(bars, day) for day in days.tolist()])]
     steps = np.zeros(len(moves))
     steps[days] = np.sign(moves[days])
     shifts = _later_total(steps)
-    if bars.quote is None:
-        levels, counts = np.unique(shifts, return_counts=True)
-        shifts -= levels[counts.argmax()]
-    elif abs(abs(gap := np.log(bars.quote / values[-1])) - _UNIT) < 0.3:
-        shifts += np.sign(gap)
+    shifts += _shift_to_quoted_unit(shifts, values[-1], bars.quote)
     if shifts.any():
         result.track = Track(bars.dates, values * 100.0**shifts)
         result.notes.append(
             f"{np.count_nonzero(shifts)} closes were in another unit (100x) and were repaired"
         )
+
+
+def _shift_to_quoted_unit(shifts: Floats, last: float, quote: float | None) -> float:
+    """The live quote decides, unless it shares a unit that only the last day or two are in."""
+    if quote is not None and abs(abs(gap := np.log(quote / last)) - _UNIT) < 0.3:
+        return float(np.sign(gap))
+    if quote is not None and np.count_nonzero(shifts == 0) > 2:
+        return 0.0
+    levels, counts = np.unique(shifts, return_counts=True)
+    return -float(levels[counts.argmax()])
 
 
 def _repair_listed_split(result: Repaired, bars: Bars, split_day: int) -> None:
@@ -129,7 +135,7 @@ def _repair_listed_split(result: Repaired, bars: Bars, split_day: int) -> None:
 def _judge_unlisted_splits(result: Repaired, bars: Bars) -> None:
     """A crash brings a surge of trading; a split only changes the number of shares in each trade."""
     moves = _moves(result.track.values)
-    for day in np.flatnonzero(np.abs(moves) > _USUAL_SPLITS[0] - 0.06):
+    for day in np.flatnonzero(np.abs(moves) > _USUAL_SPLITS[0] - 0.06).tolist():
         size = _USUAL_SPLITS[np.abs(_USUAL_SPLITS - abs(moves[day])).argmin()]
         step, usual = np.sign(moves[day]) * size, _usual_move(moves, day)
         if abs(moves[day] - step) > np.clip(4 * usual, 0.02, 0.06) or size < 15 * usual:
