@@ -7,8 +7,8 @@ import pandas as pd
 from nncore.errors import DataError
 from storage.files.assembly import NO_VALUES, first_problem
 from storage.files.grid import Column, Grid, distinct_names, label
-from storage.files.header import name_columns
 from storage.files.interpret import interpret
+from storage.files.naming import name_columns
 from storage.files.options import Reading, ReadOptions
 from storage.files.spelling import spell
 

@@ -1,5 +1,6 @@
 """Series from a SQL query that cannot write, on a database whose URL is never shown."""
 
+import logging
 import os
 import re
 import sqlite3
@@ -81,7 +82,9 @@ def _engine(address: str) -> sa.Engine:
     if url.get_backend_name() == "postgresql":
         url = url.set(query={"connect_timeout": str(_CONNECT_SECONDS), **url.query})
     if url.get_backend_name() != "sqlite":
-        return sa.create_engine(url, poolclass=sa.NullPool)
+        # At the debug level the pool logs each connection with its address.
+        logging.getLogger("sqlalchemy.pool.impl.NullPool.nightcast").setLevel(logging.WARNING)
+        return sa.create_engine(url, poolclass=sa.NullPool, pool_logging_name="nightcast")
     file = Path((url.database or "").removeprefix("file:")).absolute().as_uri()
     return sa.create_engine(
         url, poolclass=sa.NullPool, creator=lambda: sqlite3.connect(f"{file}?mode=ro", uri=True)

@@ -28,7 +28,7 @@ Encoding = Annotated[str | None, _flag("--encoding", "NAME", "For text that is n
 
 
 def read_options(**flags: Any) -> "ReadOptions":
-    """`ReadOptions` from the flags that were given. The reader splits `--series a,b`, since it knows the names."""
+    """`ReadOptions` from the flags that were given. The reader, knowing the names, splits `a,b`."""
     from storage.files import ReadOptions
 
     return ReadOptions(**{key: value for key, value in flags.items() if value is not None})

@@ -48,15 +48,18 @@ def assemble(
 ) -> Reading:
     """Series with a problem are held out; if none is left, the first problem is raised."""
     check_limit(len(found.values), "values")
-    days = (found.stamps.view(np.int64) // _DAY).astype(np.int32)
-    found = _sorted(found, days)
-    repeated = _same_as_previous(found.codes) & _same_as_previous(days[found.rows])
-    if repeated.any():
+    midnights = found.stamps.view(np.int64) // _DAY
+    midnights *= _DAY
+    if problems:
+        found = _without(found, problems)
+    dates = midnights[found.rows]
+    if not _in_order(found.codes, dates):
+        found = found.take(_order(found.codes, dates))
+        dates = midnights[found.rows]
+    if (repeated := _same_as_previous(found.codes) & _same_as_previous(dates)).any():
         found, conflicts = _one_a_day(found, repeated, policy, notes)
-        problems = conflicts | problems
-    held_out = np.array([name in problems for name in found.names], dtype=bool)
-    if held_out.any():
-        found = found.take(~held_out[found.codes])
+        found, problems = _without(found, conflicts), problems | conflicts
+        dates = midnights[found.rows]
     counts = np.diff(np.searchsorted(found.codes, np.arange(len(found.names) + 1, dtype=found.codes.dtype)))
     if not counts.any():
         raise first_problem(problems)
@@ -64,7 +67,7 @@ def assemble(
     codes = np.repeat(np.arange(len(names), dtype=np.min_scalar_type(-len(names) - 1)), counts[counts > 0])
     columns = {
         "series": pd.Categorical.from_codes(codes, pd.Index(names), validate=False),
-        "date": (days[found.rows].astype(np.int64) * _DAY).view("datetime64[ns]"),
+        "date": dates.view("datetime64[ns]"),
         "value": found.values,
     }
     return Reading(pd.DataFrame(columns, copy=False), list(dict.fromkeys(notes)), problems)
@@ -90,13 +93,21 @@ def _same_as_previous(items: Array) -> Array:
     return same
 
 
-def _sorted(found: Observations, days: Array) -> Observations:
-    codes, days = found.codes, days[found.rows]
-    if ((codes[1:] > codes[:-1]) | ((codes[1:] == codes[:-1]) & (days[1:] >= days[:-1]))).all():
-        return found
-    if (days[1:] < days[:-1]).any():
-        found = found.take(_stable_order(days - days.min()))
-    return found.take(_stable_order(found.codes))
+def _without(found: Observations, problems: dict[str, str]) -> Observations:
+    return found.take(np.array([name not in problems for name in found.names], dtype=bool)[found.codes])
+
+
+def _in_order(codes: Array, dates: Array) -> bool:
+    return bool(
+        (codes[1:] >= codes[:-1]).all() and ((dates[1:] >= dates[:-1]) | (codes[1:] > codes[:-1])).all()
+    )
+
+
+def _order(codes: Array, dates: Array) -> Array:
+    if (dates[1:] >= dates[:-1]).all():
+        return _stable_order(codes)
+    by_date = _stable_order(dates // _DAY - dates.min() // _DAY)
+    return by_date[_stable_order(codes[by_date])]
 
 
 def _stable_order(numbers: Array) -> Array:

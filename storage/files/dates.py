@@ -1,4 +1,4 @@
-"""Find the column of dates and read it. Each distinct spelling is read once."""
+"""Read a column of dates. Each distinct spelling is read once."""
 
 from datetime import date
 from typing import Any
@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from nncore.errors import DataError
-from storage.files import vocabulary
-from storage.files.grid import Array, Column, Grid, edges, label, listed, quoted, sample
+from storage.files.grid import Array, Grid, distinct_cells, label, quoted, sample
 from storage.files.options import ReadOptions, remedy
-from storage.files.spelling import Spelling, spell
+from storage.files.spelling import Spelling, clock, spell
 
 _YEAR_MONTH_DAY = {"dmy": [2, 1, 0], "mdy": [2, 0, 1], "ymd": [0, 1, 2]}
 _FIRST = {"dmy": "day", "mdy": "month", "ymd": "year"}
@@ -18,58 +17,16 @@ _YEARS = (1700, 2200)
 _NO_DATE = np.datetime64("NaT", "ns")
 
 
-def find_date_column(grid: Grid, options: ReadOptions) -> str:
-    if options.date_column:
-        return grid.column_called(options.date_column)
-    names = edges(list(grid.columns))
-    found = [name for name in names if _holds_dates(name, grid.columns[name])]
-    if not found:
-        raise DataError(
-            f"Found no dates running down any of the columns {listed(grid.columns)}. Write them like "
-            f"2024-01-31, or name their column with {remedy('date_column', 'NAME')}."
-        )
-    named = [name for name in found if vocabulary.key(name) in vocabulary.DATE]
-    best = min(named, key=lambda name: vocabulary.DATE.index(vocabulary.key(name)), default=found[0])
-    others = [name for name in found if not grid.columns[name].equals(grid.columns[best])]
-    # In `Date, A, Date, B` each series has dates of its own.
-    rivals = [name for name in others if not named or _heads_own_series(grid, name, best, found)]
-    if rivals:
-        raise DataError(
-            f"Several columns hold dates: {listed([best, *rivals])}. "
-            f"Choose one with {remedy('date_column', best)}."
-        )
-    return best
-
-
-def _holds_dates(name: str, column: Column) -> bool:
-    if column.dtype.kind == "M" or isinstance(column.dtype, pd.PeriodDtype):
-        return True
-    named = vocabulary.names_dates(name)
-    if column.dtype.kind in "fb" and not named:
-        return False
-    cells = [cell for cell in sample(column, 20) if cell != ""]
-    counts = named and vocabulary.key(name) not in ("data", "time", "day", "period")
-    dated = sum(spell(cell, counts or (named and len(label(cell)) >= 10)) is not None for cell in cells)
-    return dated > 0 and dated >= len(cells) * (0.3 if named else 0.7)
-
-
-def _heads_own_series(grid: Grid, name: str, best: str, dated: list[str]) -> bool:
-    names = list(grid.columns)
-    apart = names.index(name) - names.index(best) > 1
-    return apart and vocabulary.names_dates(name) and any(n not in dated for n in names[names.index(name) :])
-
-
 def read_dates(grid: Grid, name: str, options: ReadOptions) -> Array:
     """Local date and time of each row, NaT where there is none."""
     column = grid.columns[name]
     if isinstance(column.dtype, pd.PeriodDtype):
-        column = column.dt.to_timestamp()
+        column = column.dt.start_time
     if isinstance(column.dtype, pd.DatetimeTZDtype):
         column = column.dt.tz_localize(None)
     if isinstance(column.dtype, np.dtype) and column.dtype.kind == "M":
         return _in_range(column.to_numpy())
-    codes, distinct = pd.factorize(column)
-    cells = np.asarray(distinct, dtype=object)
+    codes, cells = distinct_cells(column)
     stamps = _plain_dates(cells)
     spelled = {int(i): found for i in np.flatnonzero(np.isnat(stamps)) if (found := spell(cells[i], True))}
     settled = {i: spelling for i, spelling in spelled.items() if spelling.settled}
@@ -82,6 +39,17 @@ def read_dates(grid: Grid, name: str, options: ReadOptions) -> Array:
         stamps[list(unsettled)] = read
         grid.notes.append(f"Dates have the {_FIRST[order]} first.")
     return np.append(stamps, _NO_DATE)[codes]
+
+
+def with_time_of_day(grid: Grid, dates: str, stamps: Array) -> Array:
+    """Add the times from the column after the dates, if it holds any."""
+    names = list(grid.columns)
+    for name in names[names.index(dates) + 1 :][:1]:
+        if (cells := sample(grid.columns[name], 5)) and all(clock(cell) is not None for cell in cells):
+            codes, times = pd.factorize(grid.columns[name], use_na_sentinel=False)
+            seconds = np.array([clock(time) or 0 for time in times]).astype("timedelta64[s]")
+            return np.asarray(stamps.astype("datetime64[D]").astype(stamps.dtype) + seconds[codes])
+    return stamps
 
 
 def _plain_dates(cells: Array) -> Array:
@@ -106,11 +74,11 @@ class _Places:
 
 
 def _in_range(stamps: Array) -> Array:
-    low, high = (np.datetime64(str(year)) for year in _YEARS)
+    low, high = (np.datetime64(str(year)).astype(stamps.dtype) for year in _YEARS)
     inside = (stamps >= low) & (stamps < high)
     if not inside.all():
         stamps = np.where(inside, stamps, np.datetime64("NaT", "s"))
-    return stamps.astype("datetime64[ns]")
+    return stamps.astype("datetime64[ns]", copy=False)
 
 
 def _stamps(spellings: list[Spelling], order: str) -> Array:
@@ -162,7 +130,7 @@ def _ambiguous(place: str, one: str, other: str) -> DataError:
 
 
 def _refuse_half_converted(settled: Array, written: Array, places: _Places) -> None:
-    """A spreadsheet of the other convention swaps day and month up to the 12th, and leaves the rest as text."""
+    """A spreadsheet of the other convention swaps day and month up to the 12th and leaves the rest."""
     converted, left = (pd.DatetimeIndex(stamps).dropna().day for stamps in (settled, written))
     if len(converted) > 2 and len(left) > 2 and converted.max() <= 12 < left.min():
         raise DataError(

@@ -13,7 +13,8 @@ from storage.files.grid import Grid, label, listed
 from storage.files.interpret import interpret
 from storage.files.limits import check_limit, check_shape
 from storage.files.options import Reading, ReadOptions
-from storage.files.text import Opener, read_text
+from storage.files.text import read_text
+from storage.files.text_body import Opener
 from storage.frames import grid_of
 
 _WORKBOOKS = (".xls", ".xlsx", ".xlsm", ".xlsb", ".ods")
@@ -38,7 +39,7 @@ def read_path(path: Path, options: ReadOptions) -> Reading:
 
 
 def _on_disk(path: Path) -> _File:
-    return _File(PurePath(path.name), path.stat().st_size, partial(path.open, "rb"))
+    return _File(PurePath(path.name), path.stat().st_size, lambda: path.open("rb"))
 
 
 def _read(file: _File, options: ReadOptions) -> Reading:

@@ -55,7 +55,7 @@ def label(cell: Any) -> str:
         return normalize("NFC", cell.replace("\xa0", " ").strip())
     if pd.isna(cell) is True:
         return ""
-    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+    return str(int(cell)) if isinstance(cell, float | np.floating) and cell.is_integer() else str(cell)
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:
@@ -63,6 +63,10 @@ def distinct_names(names: Iterable[str]) -> list[str]:
     for position, name in enumerate(names, 1):
         distinct[f"{name} (column {position})" if name in distinct else name or f"column {position}"] = None
     return list(distinct)
+
+
+def is_unnamed(name: str) -> bool:
+    return name.startswith("column ") and name.removeprefix("column ").isdecimal()
 
 
 def find_name(wanted: str, names: Iterable[str]) -> str | None:
@@ -80,6 +84,17 @@ def split_names(wanted: Iterable[str], known: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(label(part) for group in groups for part in group if part.strip()))
 
 
+def distinct_cells(column: Column) -> tuple[Array, Array]:
+    """`pandas.factorize`, without hashing a column whose codes are already in order of appearance."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        known, categories = column.cat.codes.to_numpy(), column.cat.categories
+        highest = np.maximum.accumulate(known)
+        if highest[0] <= 0 and highest[-1] == len(categories) - 1 and np.diff(highest).max(initial=0) <= 1:
+            return known, np.asarray(categories, dtype=object)
+    codes, cells = pd.factorize(column)
+    return codes, np.asarray(cells, dtype=object)
+
+
 def edges(items: Sequence[T]) -> list[T]:
     """Where dates and names are sought: nobody puts them amid thousands of series."""
     return [*items[:30], *items[30:][-3:]]
@@ -88,7 +103,9 @@ def edges(items: Sequence[T]) -> list[T]:
 def sample(column: Column, size: int = 60) -> list[Any]:
     """Cells from all along the column."""
     rows = np.linspace(0, len(column) - 1, min(size, len(column))).astype(int)
-    return column.iloc[rows].dropna().tolist()
+    # One by one, since Arrow joins all of a column's chunks to take several.
+    cells = column.array
+    return [cell for cell in map(cells.__getitem__, rows.tolist()) if pd.isna(cell) is not True]
 
 
 def quoted(text: str) -> str:

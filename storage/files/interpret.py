@@ -7,8 +7,9 @@ import numpy as np
 from nncore.errors import DataError
 from storage.files import vocabulary
 from storage.files.assembly import NO_VALUES, Observations, assemble, choose_series
-from storage.files.dates import find_date_column, read_dates
-from storage.files.grid import Array, Grid, edges, find_name, label, listed, quoted, split_names
+from storage.files.date_column import find_date_column
+from storage.files.dates import read_dates, with_time_of_day
+from storage.files.grid import Array, Grid, edges, find_name, is_unnamed, label, listed, quoted, split_names
 from storage.files.keys import find_key_columns, read_keys
 from storage.files.limits import check_shape
 from storage.files.numbers import is_number, read_numbers
@@ -34,8 +35,8 @@ def interpret(whole: Grid, options: ReadOptions) -> Reading:
     check_shape(len(whole.lines), len(whole.columns))
     if not len(whole.lines):
         raise DataError("There are no rows of data.")
-    dates = find_date_column(whole, options)
-    stamps = read_dates(whole, dates, options)
+    whole, dates = find_date_column(whole, options)
+    stamps = with_time_of_day(whole, dates, read_dates(whole, dates, options))
     whole.notes.append(f"Dates are in {quoted(dates)}.")
     undated = np.isnat(stamps)
     if undated.all():
@@ -68,7 +69,7 @@ def _plan(grid: Grid, others: list[str], stamps: Array, options: ReadOptions) ->
     elif options.value_column:
         columns = [grid.column_called(options.value_column)]
     explicit = bool(columns)
-    columns = columns or find_value_columns(grid, others, many)
+    columns = columns or find_value_columns(grid, others, len(labels))
     if keys and (many or len(columns) == 1):
         if len(columns) > 1:
             raise DataError(f"A long table is read one column at a time, not {listed(columns)} together.")
@@ -83,7 +84,7 @@ def _plan(grid: Grid, others: list[str], stamps: Array, options: ReadOptions) ->
 
 
 def _lone_name(grid: Grid, column: str) -> str:
-    generic = not grid.headed or vocabulary.key(column) in vocabulary.GENERIC or column.startswith("column ")
+    generic = is_unnamed(column) or vocabulary.key(column) in vocabulary.GENERIC
     return grid.name if grid.name and generic and not grid.columns_are_series else column
 
 
@@ -102,9 +103,10 @@ def _observations(grid: Grid, plan: _Plan, values: Array, stamps: Array) -> Obse
             rows = np.argsort(stamps, kind="stable").astype(np.int32)
             values = values.take(rows, axis=1)
         present = ~np.isnan(values)
-        codes = np.repeat(np.arange(len(values), dtype=np.int32), present.sum(axis=1))
-        rows = np.broadcast_to(rows, values.shape)[present]
-        return Observations(plan.names, codes, rows, values[present], stamps, grid.place)
+        codes = np.repeat(np.arange(len(values), dtype=np.int32), [np.count_nonzero(row) for row in present])
+        kept = slice(None) if len(codes) == values.size else present.ravel()
+        rows = np.tile(rows, len(values))
+        return Observations(plan.names, codes, rows[kept], values.ravel()[kept], stamps, grid.place)
     found = Observations(plan.names, plan.codes, rows, values[0], stamps, grid.place)
     present = ~np.isnan(found.values)
     if plan.wanted:
@@ -130,7 +132,7 @@ def _value_problems(grid: Grid, plan: _Plan, found: Observations) -> dict[str, s
     empty = [plan.names[code] for code in np.flatnonzero(~filled) if plan.names[code] != _NAMELESS]
     if plan.keys or plan.wanted or grid.columns_are_series:
         return problems | {name: NO_VALUES for name in empty if not plan.wanted or name in plan.wanted}
-    if empty := [name for name in empty if not name.startswith("column ")]:
+    if empty := [name for name in empty if not is_unnamed(name)]:
         grid.notes.append(f"Left out {listed(empty)}: no values.")
     return problems
 

@@ -24,3 +24,7 @@ def check_shape(rows: float, columns: int) -> None:
     check_limit(columns, "columns")
     check_limit(rows, "rows")
     check_limit(rows * columns, "cells")
+
+
+def most_rows(columns: int) -> int:
+    return min(LIMITS["rows"], LIMITS["cells"] // columns)

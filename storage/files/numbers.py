@@ -13,8 +13,11 @@ from nncore.errors import DataError
 from storage.files.grid import Array, Column, Grid, edges, label, sample
 from storage.files.options import DecimalMark, remedy
 
-_MARKS = ["NA", "N/A", "#N/A", "#NV", "n.a.", "ND", "NaN", "null", "none", "nil", "<NA>", "\\N", ".", "..", "...", "-", "--", "–", "—", "?"]
-MISSING = frozenset(["", *(case(mark) for mark in _MARKS for case in (str, str.lower, str.upper, str.title))])
+_WORDS = ("NA", "N/A", "#N/A", "#NV", "n.a.", "ND", "NaN", "null", "none", "nil")
+_SIGNS = ("", "<NA>", "\\N", ".", "..", "...", "-", "--", "\u2013", "\u2014", "?")
+MISSING = frozenset(
+    [*_SIGNS, *(case(word) for word in _WORDS for case in (str, str.lower, str.upper, str.title))]
+)
 
 _GAP = "[ \xa0\u202f\u2009]"
 _SIGN = "[-+\u2212\u2013]?"
@@ -24,7 +27,7 @@ _SCALES = {"[kK]": 1e3, "M": 1e6, "B": 1e9}
 _BATCH = 1_000_000
 
 
-def plain(mark: str) -> str:
+def _plain(mark: str) -> str:
     return f"[-+]?(?:[0-9]+(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?"
 
 
@@ -34,7 +37,7 @@ def _dressed(mark: str) -> str:
     digits = f"(?:{whole}(?:[{mark}][0-9]*)?|[{mark}][0-9]+)"
     before, after = f"(?:{_CURRENCY}{_GAP}*)?", f"[kKMB]?(?:{_GAP}*(?:{_CURRENCY}|%))?"
     signed = f"{_SIGN}{before}{_SIGN}{digits}{after}-?"
-    return f"(?:{signed}|{before}[(]{before}{digits}{after}[)]{after}|{plain(mark)})"
+    return f"(?:{signed}|{before}[(]{before}{digits}{after}[)]{after}|{_plain(mark)})"
 
 
 _NUMBER: dict[DecimalMark, re.Pattern[str]] = {".": re.compile(_dressed(".")), ",": re.compile(_dressed(","))}
@@ -43,14 +46,25 @@ _NUMBER: dict[DecimalMark, re.Pattern[str]] = {".": re.compile(_dressed(".")), "
 def is_number(cell: Any) -> bool:
     if isinstance(cell, str):
         return any(pattern.fullmatch(cell.strip()) for pattern in _NUMBER.values())
-    return isinstance(cell, Real | Decimal | np.bool_)
+    return isinstance(cell, Real | Decimal | np.bool_) and cell == cell
+
+
+def is_padded(cell: str) -> bool:
+    """Whether this is a code such as 007."""
+    return re.fullmatch("0+[1-9][0-9]*", cell) is not None
+
+
+def filled_cells(column: Column) -> list[Any]:
+    """A sample that is empty only if the column is."""
+    cells = [cell for cell in sample(column) if label(cell) not in MISSING]
+    if cells or (column := column.dropna()).empty:
+        return cells
+    return [cell for cell in sample(column.drop_duplicates()) if label(cell) not in MISSING]
 
 
 def number_share(column: Column) -> float:
     """Roughly what part of the filled cells are numbers; 1 for an empty column."""
-    if column.dtype.kind in "fiub":
-        return 1.0
-    cells = [cell for cell in sample(column) if label(cell) not in MISSING]
+    cells = [] if column.dtype.kind in "fiub" else filled_cells(column)
     return sum(map(is_number, cells)) / len(cells) if cells else 1.0
 
 
@@ -69,13 +83,13 @@ def read_numbers(grid: Grid, names: list[str]) -> Array:
         column = grid.columns[name]
         if column.dtype.kind in "fiub":
             values[position] = _floats(column)
-        elif isinstance(column.dtype, pd.StringDtype):
-            texts[position] = column
+        elif isinstance(getattr(column.dtype, "categories", column).dtype, pd.StringDtype):
+            texts[position] = column.astype("string")
         else:
             cells = column.to_numpy(dtype=object)
             typed = np.array([not isinstance(cell, str) and is_number(cell) for cell in cells], dtype=bool)
             values[position, typed] = cells[typed].astype(float)
-            texts[position] = pd.Series(np.where(typed, None, cells), dtype=object).astype("string")
+            texts[position] = pd.Series(np.where(typed, "", cells), dtype=object).astype("string")
     if texts:
         # As one column, so that thousands of series cost no more than one long one.
         text = pd.concat(texts.values(), ignore_index=True)
@@ -92,7 +106,7 @@ def read_numbers(grid: Grid, names: list[str]) -> Array:
 
 def _floats(column: Column) -> Array:
     if getattr(column.dtype, "storage", None) == "pyarrow":
-        column = column.astype("float64[pyarrow]")  # type: ignore[call-overload]
+        column = column.astype("float64[pyarrow]")
     elif isinstance(column.dtype, np.dtype):
         return column.to_numpy()
     return column.to_numpy(dtype=float, na_value=np.nan)
@@ -115,7 +129,7 @@ def _decide_mark(grid: Grid, text: Column, names: list[str]) -> DecimalMark:
     neighbours = (cell for name in edges(list(grid.columns)) for cell in sample(grid.columns[name]))
     if mark := proven_mark(neighbours) or _mark_from_magnitudes(text, len(grid.lines)):
         return mark
-    column, row = divmod(int(marked.index[np.argmax(point & comma)]), len(grid.lines))
+    column, row = divmod(int(marked.index[int(np.argmax(point & comma))]), len(grid.lines))
     raise DataError(
         f"The mark in {grid.cell(names[column], row)} ({grid.place(row)}, column {names[column]!r}) may set "
         f"off decimals or thousands. Name the decimal mark with {remedy('decimal', '.')}, or a comma instead."
@@ -137,9 +151,9 @@ def _mark_from_magnitudes(text: Column, rows: int) -> DecimalMark | None:
 
 def _read(text: Column, mark: DecimalMark) -> Array:
     values = np.full(len(text), np.nan)
-    rows = np.flatnonzero(_where(text != ""))
+    rows = np.flatnonzero(_where(text != "") & text.notna().to_numpy())
     text = text.iloc[rows] if len(rows) < len(text) else text
-    bare = _where(text.str.fullmatch(plain(mark)))
+    bare = _where(text.str.fullmatch(_plain(mark)))
     if bare.all():
         values[rows] = _plain_floats(text, mark)
     else:
@@ -155,7 +169,7 @@ def _plain_floats(text: Column, mark: DecimalMark) -> Array:
 def _undress(text: Column, mark: DecimalMark) -> Array:
     values = np.where(text.isin(MISSING), np.nan, np.inf)
     values[_where(text.str.fullmatch(f"(?:{_ACCOUNTING_ZERO})"))] = 0.0
-    bare = _where(text.str.fullmatch(plain(mark)))
+    bare = _where(text.str.fullmatch(_plain(mark)))
     values[bare] = _plain_floats(text[bare], mark)
     dressed = _where(text.str.fullmatch(_NUMBER[mark].pattern)) & ~bare
     text = text[dressed]

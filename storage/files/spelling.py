@@ -11,7 +11,7 @@ _TIME = re.compile(
     r" ?(?:Z|(?-i:[A-Z]{3,4})\b)? ?(?:[+-]\d\d(?::?\d\d)?)?",
     re.IGNORECASE,
 )
-_NUMERIC = re.compile(r"(\d{4}|\d\d?)(?:[-/年년]|\.) ?(\d\d?)[-/.月월] ?(\d{4}|\d\d?)[.日일]?")
+_NUMERIC = re.compile(r"(\d{4}|\d\d?)[-/.年년] ?(\d\d?)[-/.月월] ?(\d{4}|\d\d?)[.日일]?")
 _COMPACT = re.compile(r"((?:18|19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)(?:\.0)?")
 _WEEKDAY = re.compile(r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?", re.IGNORECASE)
 _MONTH_NAMES = (
@@ -56,13 +56,23 @@ def spell(cell: Any, counts: bool = False) -> Spelling | None:
         return None
     seconds = 0.0
     if ":" in text and (time := _TIME.search(text)):
-        hour = int(time[1]) % 12 + 12 * (time[4].lower() == "p") if time[4] else int(time[1])
-        seconds = min(hour * 3600 + int(time[2]) * 60 + float(time[3] or 0), 86_399.999)
+        seconds = _seconds(time)
         text = f"{text[: time.start()]} {text[time.end() :]}"
     text = _WEEKDAY.sub("", text).strip(" ,'()")
     if match := _NUMERIC.fullmatch(text) or _COMPACT.fullmatch(text):
         return Spelling((int(match[1]), int(match[2]), int(match[3])), len(match[1]) == 4, seconds)
     return _with_month_name(text, seconds) or (_of_count(text) if counts else None)
+
+
+def clock(cell: Any) -> int | None:
+    """Seconds since midnight, if the cell is a time alone."""
+    time = _TIME.fullmatch(str(cell).strip())
+    return int(_seconds(time)) if time else None
+
+
+def _seconds(time: re.Match[str]) -> float:
+    hour = int(time[1]) % 12 + 12 * (time[4].lower() == "p") if time[4] else int(time[1])
+    return min(hour * 3600 + int(time[2]) * 60 + float(time[3] or 0), 86_399.999)
 
 
 def _of_moment(moment: date) -> Spelling:

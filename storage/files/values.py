@@ -6,35 +6,41 @@ import numpy as np
 
 from nncore.errors import DataError
 from storage.files import vocabulary
-from storage.files.grid import Array, Grid, edges, listed, quoted
-from storage.files.numbers import number_share, read_numbers
+from storage.files.grid import Array, Grid, edges, is_unnamed, label, listed, quoted
+from storage.files.numbers import MISSING, filled_cells, number_share, read_numbers
 from storage.files.options import remedy
 
 
-def find_value_columns(grid: Grid, names: list[str], many_series: bool) -> list[str]:
-    """Every column that may be a series; just one if another column names `many_series`."""
+def find_value_columns(grid: Grid, names: list[str], series_named: int) -> list[str]:
+    """Every column that may be a series; just one if other columns name several series."""
     reasons = {} if grid.columns_are_series else {name: _why_not(grid, name) for name in edges(names)}
     kept = [name for name in names if not reasons.get(name)]
     # A lone column is the series, whatever it is called; its cells are then reported if they are text.
-    kept = kept or [name for name in names if reasons[name] != "text"] or names[-1:]
+    kept = kept or [name for name in names if reasons[name] not in ("not numbers", "no values")] or names[-1:]
     if not kept:
         raise DataError("There are dates but no column of values.")
-    if not grid.columns_are_series and (single := _the_one_column(grid, names, kept, many_series)):
+    if not grid.columns_are_series and (single := _the_one_column(grid, names, kept, series_named)):
         reasons |= {name: f"the values are in {quoted(single)}" for name in kept}
         kept = [single]
     for reason in dict.fromkeys(filter(None, reasons.values())):
-        if left_out := [name for name in names if reasons.get(name) == reason and name not in kept]:
+        left_out = [name for name in names if reasons.get(name) == reason and name not in kept]
+        if reason == "no values":
+            left_out = [name for name in left_out if not is_unnamed(name)]
+        if left_out:
             grid.notes.append(f"Left out {listed(left_out)}: {reason}.")
     return kept
 
 
-def _the_one_column(grid: Grid, names: list[str], kept: list[str], many_series: bool) -> str | None:
+def _the_one_column(grid: Grid, names: list[str], kept: list[str], series_named: int) -> str | None:
     closes = vocabulary.closes_among(names) if grid.headed else _unheaded_close(grid, kept)
     if len(closes) == 1:
         return closes[0]
-    if not (closes or many_series):
+    targets = [name for name in kept if vocabulary.key(name) in vocabulary.VALUE]
+    if series_named and not targets:
+        targets = [name for name in kept if vocabulary.key(name) in vocabulary.CLOSE]
+    if not (closes or series_named > 1 or (targets and (series_named or "ds" in grid.columns))):
         return None
-    choices = closes or [name for name in kept if vocabulary.key(name) in vocabulary.VALUE] or kept
+    choices = closes or targets or kept
     if len(choices) > 1:
         raise DataError(
             f"Several columns could hold the values: {listed(choices)}. "
@@ -46,8 +52,10 @@ def _the_one_column(grid: Grid, names: list[str], kept: list[str], many_series: 
 def _why_not(grid: Grid, name: str) -> str | None:
     """Name and contents must agree: DOW and DAY are shares as well."""
     column = grid.columns[name]
+    if label(column.iloc[0]) in MISSING and not filled_cells(column):
+        return "no values"
     if column.dtype.kind in "Mm" or number_share(column) < 0.1:
-        return "text"
+        return "not numbers"
     ceiling = vocabulary.calendar_ceiling(name)
     counter = vocabulary.key(name) in vocabulary.ROW_NUMBER or name == "column 1"
     if not (ceiling or counter):

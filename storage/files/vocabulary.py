@@ -4,6 +4,11 @@ import re
 import unicodedata
 from functools import lru_cache
 
+_UNIT = re.compile(r"(?<=\S)\s*[(\[].*[)\]]$")
+_CAMEL_HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_WORD = re.compile(r"[^\W_]+")
+
 
 def _words(text: str) -> tuple[str, ...]:
     return tuple(key(word) for word in text.split())
@@ -12,9 +17,9 @@ def _words(text: str) -> tuple[str, ...]:
 @lru_cache(maxsize=100_000)
 def words_of(name: str) -> tuple[str, ...]:
     """`<Close> (USD)` gives `close`; `dayOfWeek` gives `day`, `of`, `week`."""
-    name = re.sub(r"(?<=\S)\s*[(\[].*[)\]]$", "", name.strip())
-    name = unicodedata.normalize("NFKD", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
-    return tuple(re.findall(r"[^\W_]+", "".join(c for c in name if not unicodedata.combining(c))))
+    name = _UNIT.sub("", name[:200].strip())
+    name = unicodedata.normalize("NFKD", _CAMEL_HUMP.sub(" ", name).casefold())
+    return tuple(_WORD.findall(_ACCENT.sub("", name)))
 
 
 def key(name: str) -> str:
@@ -26,10 +31,11 @@ DATE = _words("date ds datum data fecha дата ημερομηνία tarih 日�
 TICKER = _words("unique_id ticker symbol series series_id item_id")
 # These do when they hold text, or when dates repeat: `store` may as well be a column of sales.
 ENTITY = _words("id name code store shop branch item sku product account atm site location region variable")
+_LABELS = _words("id name code no nr nbr num number type key")
 VALUE = _words("value y target obs_value")
 CLOSE = _words(
     "close closing close/last close_price closing_price zamknięcie schluss schlusskurs clôture cierre"
-    " chiusura fechamento закрытие κλείσιμο kapanış 收盘 收盘价 终值 終値 adj_close adjusted_close"
+    " chiusura fechamento закрытие κλείσιμο kapan\u0131ş 收盘 收盘价 终值 終値 adj_close adjusted_close"
 )
 # The close only when open, high and low stand beside it.
 LAST = _words("last last_price px_last price settle zuletzt dernier último ostatnio цена")
@@ -71,7 +77,8 @@ def names_dates(name: str) -> bool:
 
 def names_series(name: str) -> bool:
     words = words_of(name)
-    return key(name) in TICKER or (bool(words) and (words[0] in ENTITY or words[-1] in ENTITY))
+    labelled = len(words) > 1 and words[-1] in _LABELS and (words[-1] in ENTITY or words[0] in ENTITY)
+    return key(name) in TICKER + ENTITY or labelled
 
 
 def names_quotes(name: str) -> bool:

@@ -8,8 +8,9 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from nncore.errors import DataError
 from storage.files.grid import Grid, find_name, listed, quoted
-from storage.files.header import HEAD_ROWS, find_header, name_columns
+from storage.files.header import HEAD_ROWS, find_header
 from storage.files.limits import check_limit, check_shape
+from storage.files.naming import name_columns
 from storage.files.options import ReadOptions, remedy
 
 
