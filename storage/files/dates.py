@@ -13,6 +13,7 @@ from storage.files.spelling import Spelling, clock, spell
 
 _YEAR_MONTH_DAY = {"dmy": [2, 1, 0], "mdy": [2, 0, 1], "ymd": [0, 1, 2]}
 _FIRST = {"dmy": "day", "mdy": "month", "ymd": "year"}
+_SAMPLE = 20
 _YEARS = (1700, 2200)
 _NO_DATE = np.datetime64("NaT", "ns")
 
@@ -28,7 +29,11 @@ def read_dates(grid: Grid, name: str, options: ReadOptions) -> Array:
         return _in_range(column.to_numpy())
     codes, cells = distinct_cells(column)
     stamps = _plain_dates(cells)
-    spelled = {int(i): found for i in np.flatnonzero(np.isnat(stamps)) if (found := spell(cells[i], True))}
+    # Among written dates, a bare number is a slip or a total rather than a count of days.
+    counts = 2 * sum(spell(cell) is None for cell in cells[:_SAMPLE]) >= len(cells[:_SAMPLE])
+    spelled = {
+        i: found for i in np.flatnonzero(np.isnat(stamps)).tolist() if (found := spell(cells[i], counts))
+    }
     settled = {i: spelling for i, spelling in spelled.items() if spelling.settled}
     stamps[list(settled)] = _stamps(list(settled.values()), "ymd")
     if unsettled := {i: spelling for i, spelling in spelled.items() if not spelling.settled}:

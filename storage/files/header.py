@@ -36,6 +36,10 @@ def find_header(rows: Rows, options: ReadOptions) -> Header:
     while dated and start and _is_dated(rows[start - 1], column, False):
         start -= 1
     width = max(len(rows[number]) for number in dated or filled)
+    # Under a header of several rows, pandas gives the name of the dates a row of its own.
+    filled = [
+        n for n in filled if not (dated and n < start and "".join(map(label, rows[n])).lower() == "date")
+    ]
     above = _block_above([number for number in filled if number < start])
     width = max([width, *(len(rows[number]) for number in above)])
     block = {number: [*map(label, rows[number]), *[""] * (width - len(rows[number]))] for number in above}

@@ -12,6 +12,8 @@ _MOST_LISTED = 5
 # A jump is this many times the change that only one day in ten exceeds.
 _JUMP_FACTOR = 6
 _FEWEST_CHANGES = 8
+# In log terms: a price-like series does not halve or double in a day, however often its file says so.
+_CALM, _ALWAYS_SUSPECT = 0.05, 0.6
 
 
 @dataclass(frozen=True)
@@ -82,10 +84,13 @@ def _missing_between(days: Array) -> Array:
 
 def _surprise(values: Array) -> Array:
     """The size of each change that is out of the ordinary, and 0 for the others."""
-    changes = np.abs(np.diff(np.log(values) if values.min() > 0 else values))
-    moves = changes[changes > 0]
-    if len(moves) < _FEWEST_CHANGES:
-        return np.zeros_like(changes)
-    # One wrong value makes two jumps, which must not set the scale of a short series.
-    rank = min(int(len(moves) * 0.9), len(moves) - 3)
-    return np.where(changes > _JUMP_FACTOR * np.partition(moves, rank)[rank], changes, 0.0)
+    positive = values.min() > 0
+    changes = np.abs(np.diff(np.log(values) if positive else values))
+    moves, bound = changes[changes > 0], np.inf
+    if len(moves) >= _FEWEST_CHANGES:
+        # One wrong value makes two jumps, which must not set the scale of a short series.
+        rank = min(int(len(moves) * 0.9), len(moves) - 3)
+        bound = _JUMP_FACTOR * np.partition(moves, rank)[rank]
+    if positive and len(moves) and np.median(changes) < _CALM:
+        bound = min(bound, _ALWAYS_SUSPECT)
+    return np.where(changes > bound, changes, 0.0)

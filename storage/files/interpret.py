@@ -150,7 +150,7 @@ def _undated_problems(grid: Grid, dates: str, undated: Array, plan: _Plan) -> di
         name = "" if codes is None else labels[codes[at]]
         if name in problems or (name in plan.names and plan.wanted and name not in plan.wanted):
             continue
-        if _is_remark(rest, dates, plan, at, is_last=rows[at] > last_dated and name not in plan.names):
+        if _is_remark(rest, dates, plan, at, rows[at] > last_dated, name in plan.names):
             skipped.append(rest.place(at))
         elif name:
             problems[name] = _bad_date(rest, dates, at)
@@ -162,14 +162,16 @@ def _undated_problems(grid: Grid, dates: str, undated: Array, plan: _Plan) -> di
     return problems
 
 
-def _is_remark(grid: Grid, dates: str, plan: _Plan, row: int, is_last: bool) -> bool:
+def _is_remark(grid: Grid, dates: str, plan: _Plan, row: int, is_last: bool, of_a_series: bool) -> bool:
     written = label(grid.columns[dates].iloc[row])
-    if any(character.isdigit() for character in written) and not vocabulary.SUMMARY.search(written):
-        return not any(is_number(grid.columns[name].iloc[row]) for name in plan.columns)
-    cells = [label(grid.columns[name].iloc[row]) for name in edges(list(grid.columns))]
-    if written == dates or any(map(vocabulary.SUMMARY.search, cells)) or (is_last and grid.name is not None):
+    if written == dates or not any(is_number(grid.columns[name].iloc[row]) for name in plan.columns):
         return True
-    return not any(is_number(grid.columns[name].iloc[row]) for name in plan.columns)
+    cells = (
+        [written] if of_a_series else [label(grid.columns[n].iloc[row]) for n in edges(list(grid.columns))]
+    )
+    # Under the table of a file, a total may have no label or one in any language.
+    is_foot = is_last and not of_a_series and grid.name is not None and not any(map(str.isdigit, written))
+    return is_foot or any(map(vocabulary.SUMMARY.search, cells))
 
 
 def _bad_date(grid: Grid, dates: str, row: int) -> str:

@@ -60,10 +60,15 @@ def _field_among(level: list[str], options: ReadOptions) -> str | None:
 
 def _one_field(fields: list[str], tickers: list[str], field: str) -> Naming:
     kept = {}
-    for position, (own, ticker, spread) in enumerate(zip(fields, tickers, _spread(tickers), strict=True)):
-        if own == field or (not own and ticker and position and _spread(fields)[position] == field):
-            kept[position] = ticker or spread
-        elif not (own and spread) or vocabulary.key(own) in ("price", "attributes", *vocabulary.DATE):
-            kept[position] = "date" if position == 0 or vocabulary.names_dates(own + ticker) else ""
+    spread = list(zip(_spread(fields), _spread(tickers), strict=True))
+    real = {ticker for group, ticker in spread if group == field}
+    for position, (own, ticker) in enumerate(zip(fields, tickers, strict=True)):
+        if vocabulary.names_dates(own) or (not own and vocabulary.names_dates(ticker)):
+            kept[position] = "date"
+        elif spread[position][0] == field and (own or ticker):
+            kept[position] = spread[position][1]
+        # Above the dates, pandas writes nothing or the names of the header's levels.
+        elif spread[position][1] not in real and (position == 0 or vocabulary.names_series(ticker)):
+            kept[position] = "date"
     names = dict(zip(kept, distinct_names(kept.values()), strict=True))
     return Naming(names, True, [f"Each ticker's series is its {field!r}."])

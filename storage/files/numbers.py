@@ -23,7 +23,7 @@ _GAP = "[ \xa0\u202f\u2009]"
 _SIGN = "[-+\u2212\u2013]?"
 _CURRENCY = "(?:[A-Z]{0,2}[$]|[€£¥₽₹₩₺₪]|zł|kr|Kč|USD|EUR|GBP|CHF|JPY|CAD|AUD|CNY|INR|PLN|RUB|SEK|NOK|DKK)"
 _ACCOUNTING_ZERO = f"{_CURRENCY}{_GAP}*-|-{_GAP}*{_CURRENCY}"
-_SCALES = {"[kK]": 1e3, "M": 1e6, "B": 1e9}
+_SCALES = {"k": 1e3, "K": 1e3, "M": 1e6, "B": 1e9}
 _BATCH = 1_000_000
 
 
@@ -167,14 +167,18 @@ def _plain_floats(text: Column, mark: DecimalMark) -> Array:
 
 
 def _undress(text: Column, mark: DecimalMark) -> Array:
-    values = np.where(text.isin(MISSING), np.nan, np.inf)
-    values[_where(text.str.fullmatch(f"(?:{_ACCOUNTING_ZERO})"))] = 0.0
-    bare = _where(text.str.fullmatch(_plain(mark)))
-    values[bare] = _plain_floats(text[bare], mark)
-    dressed = _where(text.str.fullmatch(_NUMBER[mark].pattern)) & ~bare
-    text = text[dressed]
+    values = np.full(len(text), np.inf)
+    number = _where(text.str.fullmatch(_NUMBER[mark].pattern))
+    rest = text[~number]
+    zero = _where(rest.str.fullmatch(f"(?:{_ACCOUNTING_ZERO})"))
+    values[~number] = np.select([rest.isin(MISSING), zero], [np.nan, 0.0], np.inf)
+    exponent = number & _where(text.str.contains("[0-9.,][eE][-+]?[0-9]"))
+    values[exponent] = _plain_floats(text[exponent], mark)
+    text = text[number & ~exponent]
     factor = np.where(_where(text.str.contains("[-(\u2212\u2013]")), -1.0, 1.0)
-    for suffix, scale in _SCALES.items():
-        factor[_where(text.str.contains(f"[0-9]{suffix}(?:[^a-zA-Zč]|$)"))] *= scale
-    values[dressed] = factor * _plain_floats(text.str.replace(f"[^0-9{mark}]", "", regex=True), mark)
+    scaled = np.flatnonzero(_where(text.str.contains("[0-9][kKMB](?:[^a-zA-Zč]|$)")))
+    factor[scaled] *= text.iloc[scaled].str.extract("[0-9]([kKMB])")[0].map(_SCALES).to_numpy(dtype=float)
+    values[number & ~exponent] = factor * _plain_floats(
+        text.str.replace(f"[^0-9{mark}]", "", regex=True), mark
+    )
     return values

@@ -58,7 +58,8 @@ def spell(cell: Any, counts: bool = False) -> Spelling | None:
     if ":" in text and (time := _TIME.search(text)):
         seconds = _seconds(time)
         text = f"{text[: time.start()]} {text[time.end() :]}"
-    text = _WEEKDAY.sub("", text).strip(" ,'()")
+    if not (text[:1].isdigit() and text[-1:].isdigit()):
+        text = _WEEKDAY.sub("", text).strip(" ,'()")
     if match := _NUMERIC.fullmatch(text) or _COMPACT.fullmatch(text):
         return Spelling((int(match[1]), int(match[2]), int(match[3])), len(match[1]) == 4, seconds)
     return _with_month_name(text, seconds) or (_of_count(text) if counts else None)

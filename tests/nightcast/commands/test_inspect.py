@@ -53,3 +53,9 @@ def test_the_report_shows_names_as_they_are(prices):
 def test_series_are_repeated_or_separated_by_commas(prices, flags):
     report = json.loads(inspect(prices, "--json", *flags))
     assert ([series["name"] for series in report["series"]], report["problems"]) == (["[/bold]", "calm"], {})
+
+
+def test_repeated_unit_errors_in_a_short_file_are_flagged(tmp_path):
+    closes = [15, 15, 0.15, 15, 15.1, 15.1, 0.151, 0.151, 15, 15]
+    pd.Series(closes, pd.bdate_range("2024-01-01", periods=10), name="Close").to_csv(tmp_path / "a.csv")
+    assert json.loads(inspect(str(tmp_path / "a.csv"), "--json"))["series"][0]["jump_count"] == 4

@@ -28,6 +28,11 @@ CASES = {
     "lone ticker": (dated("date,symbol,value", "007,1", "007,2"), {}, {"007": [1, 2]}),
     "fields over tickers": (BY_FIELD, {}, {"LOW": [1, 3], "NA": [2, 4]}),
     "a field under tickers": (BY_FIELD, {"value_column": "Volume", "series": "LOW"}, {"LOW": [70, 71]}),
+    "spaced and trailing": (
+        BY_FIELD.replace("\n", ",\n").replace("Date", "\nDate"),
+        {},
+        {"LOW": [1, 3], "NA": [2, 4]},
+    ),
     "tickers over fields": (BY_TICKER, {}, {"LOW": [1, 3], "NA": [2, 4]}),
     "ticker under fields": (dated("Date,Close,Volume\n,X,X", "1,70", "2,80"), {}, {"X": [1, 2]}),
     "merged groups": (
