@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from nncore.record import Epoch, InputWorth, Record, Verification
 from nncore.table import LEVELS
 from tasks.report import theme
@@ -13,7 +15,7 @@ MAX_INPUTS = 30
 def calibration(verification: Verification) -> Figure:
     traces = [
         line("Perfect", [0, 1], [0, 1], theme.GREY, "dash", hoverinfo="skip"),
-        line("Net", LEVELS, verification.calibration, theme.BLUE, mode="lines+markers"),
+        line("Net", LEVELS, np.array(verification.calibration), theme.BLUE, mode="lines+markers"),
     ]
     shares = {"tickformat": ".0%", "hoverformat": ".1%", "range": [-0.02, 1.02], "zeroline": False}
     layout = {"xaxis": axis("Quantile", **shares), "yaxis": axis("Outcomes at or under it", **shares)}
@@ -39,7 +41,7 @@ def _bars(names: list[str], values: list[float], strong: list[bool], title: str,
     bars = {
         "type": "bar",
         "orientation": "h",
-        "x": values,
+        "x": np.array(values),
         "y": [theme.label(name) for name in names],
         "marker": {"color": ["#8fb1d8" if each else "#d3d9e0" for each in strong]},
         "texttemplate": "%{x:" + form + "}",
@@ -69,8 +71,11 @@ def structure(record: Record) -> Figure:
     ):
         changes = [each for each in record.changes if (each.action, each.accepted) == (action, accepted)]
         if changes:
-            at = [min(each.epoch + 1, len(sizes)) for each in changes]
-            counts = {"customdata": [each.count for each in changes], "hovertemplate": "%{customdata} neurons"}
+            at = [each.epoch for each in changes]
+            counts = {
+                "customdata": [each.count for each in changes],
+                "hovertemplate": "%{customdata} neurons",
+            }
             traces.append(markers(name, at, [sizes[epoch - 1] for epoch in at], colour, symbol, 12) | counts)
     layout = {"xaxis": _epoch_axis(len(sizes)), "yaxis": axis("Neurons", range=[0, max(sizes) * 1.2 + 1])}
     return {"data": traces, "layout": layout | {"showlegend": True}}
@@ -79,9 +84,11 @@ def structure(record: Record) -> Figure:
 def learning_curve(epochs: Sequence[Epoch]) -> Figure:
     numbers = list(range(1, len(epochs) + 1))
     mode = "lines+markers" if len(epochs) <= 30 else "lines"
+    training = np.array([each.training_loss for each in epochs])
+    validation = np.array([each.validation_loss for each in epochs])
     traces = [
-        line("Training", numbers, [each.training_loss for each in epochs], theme.GREY, "dash", mode=mode),
-        line("Validation", numbers, [each.validation_loss for each in epochs], theme.BLUE, mode=mode),
+        line("Training", numbers, training, theme.GREY, "dash", mode=mode),
+        line("Validation", numbers, validation, theme.BLUE, mode=mode),
     ]
     layout = {"xaxis": _epoch_axis(len(epochs)), "yaxis": axis("Loss"), "hovermode": "x unified"}
     return {"data": traces, "layout": layout}

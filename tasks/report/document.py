@@ -28,11 +28,11 @@ def render_report(
     problems: Mapping[str, str],
     backtest: "Backtest | None" = None,
 ) -> str:
-    """`table` is the model's forecast from `data`; with a backtest, its latest origin is shown."""
+    """`table` is the model's forecast from `data` or, with a backtest, that backtest's forecasts."""
     verification = model.record.verification if backtest is None else backtest.verification
     tested = None if backtest is None else backtest.table.assign(actual=backtest.actual)
     if backtest is not None:
-        table = model.predict(data)
+        table = model.predict(data := data.select(table["series"].unique().tolist()))
     return _template().render(
         title=title,
         model=model,

@@ -9,7 +9,6 @@ from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 from numpy.typing import NDArray
@@ -57,17 +56,22 @@ class Charts:
     def __init__(self) -> None:
         self._figures: list[Figure] = []
 
+    @property
+    def count(self) -> int:
+        return len(self._figures)
+
     def place(self, figure: Figure, description: str) -> Markup:
         self._figures.append(figure)
         holder = Markup('<div class="chart" role="img" aria-label="{}" data-figure="{}"></div>')
         return holder.format(description, len(self._figures) - 1)
 
     def packed(self) -> Markup:
-        text = json.dumps({"template": TEMPLATE, "figures": self._figures}, default=_typed_array)
-        # JavaScript's JSON has no NaN; a loss that is not finite becomes a gap in its line.
-        if "NaN" in text or "Infinity" in text:
-            text = json.dumps(json.loads(text, parse_constant=lambda _: None))
+        text = figures_json({"template": TEMPLATE, "figures": self._figures})
         return _packed(gzip.compress(text.encode(), compresslevel=1, mtime=0))
+
+
+def figures_json(figures: object) -> str:
+    return json.dumps(figures, default=_typed_array, allow_nan=False)
 
 
 def _typed_array(values: NDArray[Any]) -> dict[str, str]:

@@ -7,7 +7,7 @@ def verdict(verification: Verification, served: str) -> str:
     direction = "some" if verification.has_direction_skill else "no"
     if served == "net":
         return f"{_against_baseline(verification)}; {direction} skill on direction."
-    return f"{_against_baseline(verification)}, so these forecasts come from the “{served}” baseline."
+    return f"{_against_baseline(verification)}; the forecasts come from the “{served}” baseline."
 
 
 def _against_baseline(verification: Verification) -> str:
