@@ -1,24 +1,26 @@
 """Live skill, coverage, drift and interval spread, from forecasts whose outcomes have arrived."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import comb
 from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from nncore.table import LEVELS, QUANTILE_COLUMNS
+from nncore.metrics import pinball
+from nncore.significance import mean_gain
+from nncore.table import QUANTILE_COLUMNS
 
 BASELINE_COLUMNS = [f"baseline_{name}" for name in QUANTILE_COLUMNS]
-SCORE_COLUMNS = ["loss", "baseline_loss", "inside_80", "inside_90", "raw_inside_80", "surprise", "steps"]
+_FIGURES = ["loss", "baseline_loss", "inside_80", "inside_90"]
+SCORE_COLUMNS = [*_FIGURES, "raw_inside_80", "surprise", "steps"]
 WINDOW = 120  # the latest values of each series that live figures cover
 
 DRIFT_WINDOWS = (10, 30)
 DRIFT_FALSE_ALARMS = 0.001  # a night, for the whole job
 SURPRISE_RATE = 0.13  # above the nominal 10%, because misses of a sound net come in clusters
 MIN_SKILL_DAYS = 20
-LOST_SKILL_Z = 3.0  # strict, because the test is repeated every night
+LOST_SKILL_P = 0.002  # strict, because the test is repeated every night
 
 JOB_PRIOR_DAYS = 60
 SERIES_PRIOR_DAYS = 250
@@ -34,11 +36,9 @@ class LiveScores:
     coverage_80: float
     coverage_90: float
     drifted: bool = False
-    skill_error: float | None = None  # standard error; only for a whole job with enough days
-
-    @property
-    def lost_skill(self) -> bool:
-        return self.skill_error is not None and self.skill + LOST_SKILL_Z * self.skill_error < 0
+    # Only for a whole job with enough days.
+    skill_margin: float | None = None  # half the width of the 90% confidence interval
+    lost_skill: bool = False
 
 
 def score_days(resolved: pd.DataFrame) -> pd.DataFrame:
@@ -58,8 +58,8 @@ def score_days(resolved: pd.DataFrame) -> pd.DataFrame:
         {
             "series": rows["series"].array,
             "date": rows["date"].array,
-            "loss": _pinball(actual, quantiles) / width,
-            "baseline_loss": _pinball(actual, baseline) / width,
+            "loss": pinball(actual, quantiles) / width,
+            "baseline_loss": pinball(actual, baseline) / width,
             "inside_80": ((column["q10"] <= actual) & (actual <= column["q90"])).astype(float),
             "inside_90": inside_90.astype(float),
             "raw_inside_80": np.where(on_an_edge, np.nan, raw_inside),
@@ -77,21 +77,26 @@ def live_scores(days: pd.DataFrame) -> tuple[LiveScores | None, dict[str, LiveSc
     if days.empty:
         return None, {}
     drifted = _drifted(days)
-    figures = ["loss", "baseline_loss", "inside_80", "inside_90"]
     groups = days.groupby("series", observed=True)
-    means = groups[figures].mean()
+    means = groups[_FIGURES].mean()
     by_series = {
         str(name): LiveScores(int(count), _skill(loss, baseline), inside_80, inside_90, name in drifted)
         for name, count, (loss, baseline, inside_80, inside_90) in zip(
             means.index, groups.size(), means.to_numpy().tolist(), strict=True
         )
     }
-    # Series that move together hold only as much evidence as they have days.
-    daily = days.groupby("date")[figures].mean().to_numpy()
-    loss, baseline, inside_80, inside_90 = daily.mean(axis=0).tolist()
-    error = _skill_error(daily[:, 1] - daily[:, 0], baseline, float(days["steps"].mean()))
-    job = LiveScores(len(daily), _skill(loss, baseline), inside_80, inside_90, bool(drifted), error)
-    return job, by_series
+    return _job_scores(days, bool(drifted)), by_series
+
+
+def _job_scores(days: pd.DataFrame, drifted: bool) -> LiveScores:
+    loss, baseline, inside_80, inside_90 = days[_FIGURES].mean().tolist()
+    count, horizon = days["date"].nunique(), round(days["steps"].mean())
+    scores = LiveScores(count, _skill(loss, baseline), inside_80, inside_90, drifted)
+    if count < max(MIN_SKILL_DAYS, 2 * horizon) or baseline <= 0:
+        return scores
+    gains = (days["baseline_loss"] - days["loss"]).to_numpy() / baseline
+    gain = mean_gain(gains, days["date"].to_numpy().astype(np.int64), horizon)
+    return replace(scores, skill_margin=gain.margin, lost_skill=gain.p_value > 1 - LOST_SKILL_P)
 
 
 def spread_factors(days: pd.DataFrame) -> dict[str, float]:
@@ -115,22 +120,8 @@ def spread_factors(days: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def _pinball(actual: NDArray[np.float64], quantiles: NDArray[np.float64]) -> NDArray[np.float64]:
-    miss = actual[:, None] - quantiles
-    return np.asarray(np.maximum(LEVELS * miss, (LEVELS - 1) * miss).mean(axis=1))
-
-
 def _skill(loss: float, baseline_loss: float) -> float:
     return 1 - loss / baseline_loss if baseline_loss > 0 else 0.0
-
-
-def _skill_error(gains: NDArray[np.float64], baseline_loss: float, horizon: float) -> float | None:
-    """Newey-West standard error of the skill, over as many lags as forecasts overlap."""
-    lags = max(round(horizon), 5)
-    if len(gains) < max(MIN_SKILL_DAYS, 2 * lags) or baseline_loss <= 0:
-        return None
-    sums = np.convolve(gains - gains.mean(), np.ones(lags))
-    return float(np.sqrt((sums**2).sum() / lags) / len(gains) / baseline_loss)
 
 
 def _drifted(days: pd.DataFrame) -> set[str]:

@@ -1,0 +1,30 @@
+from typing import Annotated
+
+import typer
+
+from nightcast.commands.job_options import DEFAULT_CONFIG, Config, JobName
+
+
+def rollback(
+    job: JobName,
+    to: Annotated[
+        int | None, typer.Option(metavar="VERSION", help="By default, the champion before this one.")
+    ] = None,
+    config: Config = DEFAULT_CONFIG,
+) -> None:
+    """Make an earlier version the champion, and hold it for one synthesis period."""
+    from storage.home import state_home
+    from storage.named_job import find_job
+    from storage.rollback import roll_back
+
+    state = roll_back(find_job(config, job), state_home(config), to)
+    assert state.champion is not None
+    typer.echo(
+        f"The champion of {job} is now version {state.champion.number}, trained through "
+        f"{state.champion.trained_through}. Its weights are held until {state.held_until}.\n"
+        "The next run forecasts with it; forecasts already issued stay in the ledger."
+    )
+    if state.former_net:
+        typer.echo(f"The net before it last served as version {state.former_net}.")
+    if state.tracking.error:
+        typer.echo(f"MLflow's alias follows on a later run: {state.tracking.error}", err=True)
