@@ -37,7 +37,15 @@ class Dataset:
         panels = Panel.from_table(series), Panel.from_table(drivers), Panel.from_table(known)
         if not panels[0]:
             raise DataError("there are no values to forecast")
-        return cls(*panels, calendars or {}, np.array(sorted({to_day(day) for day in holidays}), np.int64))
+        return cls(*panels, calendars or {}, np.zeros(0, np.int64)).with_holidays(holidays)
+
+    def with_holidays(self, holidays: Iterable[date]) -> "Dataset":
+        return replace(self, holidays=np.array(sorted({to_day(day) for day in holidays}), np.int64))
+
+    def merged(self, newer: "Dataset") -> "Dataset":
+        """Where both have a value, the newer one stands."""
+        panels = self.series.merged(newer.series), self.drivers.merged(newer.drivers), self.known.merged(newer.known)
+        return Dataset(*panels, {**self.calendars, **newer.calendars}, np.union1d(self.holidays, newer.holidays))
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -62,8 +70,9 @@ class Dataset:
     def select(self, names: Sequence[str]) -> "Dataset":
         return replace(self, series=self.series.select(names))
 
-    def table(self) -> pd.DataFrame:
-        return self.series.table()
+    def table(self, last: int | None = None) -> pd.DataFrame:
+        """The series as `series, date, value`; with `last`, only so many of each one's latest values."""
+        return (self.series if last is None else self.series.tail(last)).table()
 
     def digest(self) -> str:
         digest = hashlib.sha256(self.holidays.tobytes())

@@ -83,6 +83,21 @@ class Panel:
         wanted = set(names)
         return self.where(np.repeat(np.array([name in wanted for name in self.names], bool), self.counts))
 
+    def merged(self, newer: "Panel") -> "Panel":
+        """Where both have a value, the newer one stands."""
+        names = sorted({*self.names, *newer.names})
+        rank = {name: index for index, name in enumerate(names)}
+        series = np.concatenate([np.repeat([rank[name] for name in p.names], p.counts) for p in (newer, self)]).astype(np.int64)
+        days, values = np.append(newer.days, self.days), np.append(newer.values, self.values)
+        _, first = np.unique(series * _KEY_STRIDE + days, return_index=True)
+        return _of_counts(names, np.bincount(series[first], minlength=len(names)), days[first], values[first])
+
+    def tail(self, most: int) -> "Panel":
+        """Each series' latest values."""
+        counts = self.counts.clip(0, most)
+        kept = np.arange(counts.sum()) + np.repeat(self.offsets[1:] - np.cumsum(counts), counts)
+        return _of_counts(self.names, counts, self.days[kept], self.values[kept])
+
     def part(self, first: int, stop: int) -> "Panel":
         """Series `first` to `stop`, without a copy."""
         offsets = self.offsets[first : stop + 1]

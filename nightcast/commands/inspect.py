@@ -5,28 +5,23 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from nightcast.commands import reading_options as flags
+from nightcast.commands.flag_groups import flag_groups
+from nightcast.commands.reading_options import read_options
 
 if TYPE_CHECKING:
-    from storage.files import Reading
+    from storage.files import Reading, ReadOptions
     from storage.files.inspection import Summary
 
 _MOST_SERIES = 50
 _MOST_FINDINGS = 3
 
 
+@flag_groups(options=read_options)
 def inspect(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A table, a zip archive or a folder.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every series.")] = False,
-    series: flags.Series = None,
-    date_column: flags.DateColumn = None,
-    series_column: flags.SeriesColumn = None,
-    value_column: flags.ValueColumn = None,
-    date_order: flags.DateOrder = None,
-    decimal: flags.Decimal = None,
-    duplicates: flags.Duplicates = None,
-    sheet: flags.Sheet = None,
-    encoding: flags.Encoding = None,
+    *,
+    options: "ReadOptions",
 ) -> None:
     """Show how a file was read, with its gaps and suspect jumps."""
     import json
@@ -35,17 +30,6 @@ def inspect(
     from storage.files import read_series
     from storage.files.inspection import summarise
 
-    options = flags.read_options(
-        series=series,
-        date_column=date_column,
-        series_column=series_column,
-        value_column=value_column,
-        date_order=date_order,
-        decimal=decimal,
-        duplicates=duplicates,
-        sheet=sheet,
-        encoding=encoding,
-    )
     reading = read_series(file, options)
     summaries = summarise(reading)
     if as_json:
@@ -59,7 +43,7 @@ def _show(reading: "Reading", summaries: list["Summary"]) -> None:
     from rich.table import Column, Table
     from rich.text import Text
 
-    from nightcast.terminal import console
+    from nightcast.terminal import console, printable
 
     numbers = ("Count", "From", "First", "To", "Last", "Missing")
     table = Table(
@@ -71,7 +55,7 @@ def _show(reading: "Reading", summaries: list["Summary"]) -> None:
     shown = summaries[:_MOST_SERIES]
     for s in shown:
         ends = (s.first_date, f"{s.first_value:.10g}", s.last_date, f"{s.last_value:.10g}")
-        table.add_row(Text(_printable(s.name)), f"{s.count:,}", *ends, f"{s.missing_days:,}")
+        table.add_row(Text(printable(s.name)), f"{s.count:,}", *ends, f"{s.missing_days:,}")
     console.print(table)
     if len(summaries) > len(shown):
         console.print(f"and {len(summaries) - len(shown):,} more series; --json lists them all.")
@@ -86,7 +70,7 @@ def _show(reading: "Reading", summaries: list["Summary"]) -> None:
     for title, lines in sections.items():
         if lines:
             console.print(Text(f"\n{title}", style="bold"))
-            console.print(Text("\n".join(f"  {_printable(line)}" for line in lines)), soft_wrap=True)
+            console.print(Text("\n".join(f"  {printable(line)}" for line in lines)), soft_wrap=True)
 
 
 def _gaps(summary: "Summary") -> str:
@@ -99,8 +83,3 @@ def _jumps(summary: "Summary") -> str:
     jumps = [f"{j.previous:.6g} to {j.value:.6g} on {j.date}" for j in summary.jumps[:_MOST_FINDINGS]]
     more = summary.jump_count - len(jumps)
     return f"{summary.name}: {', '.join(jumps)}" + (f" and {more:,} more" if more else "")
-
-
-def _printable(text: str) -> str:
-    """Names must not steer the terminal."""
-    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)

@@ -1,0 +1,41 @@
+"""`nightcast backtest`: what would have been forecast, and how good it was."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from nightcast.commands.flag_groups import flag_groups
+from nightcast.commands.model_options import file_options, model_options
+from nightcast.commands.reading_options import flag, read_options
+
+if TYPE_CHECKING:
+    from nightcast.file_job import FileJob
+    from nightcast.forecaster import Forecaster
+    from storage.files import ReadOptions
+
+
+@flag_groups(files=file_options, forecaster=model_options, options=read_options)
+def backtest(
+    *,
+    train_until: Annotated[str, flag("DATE", "The last day to train on, such as 2023-12-31.")],
+    refit_every: Annotated[int | None, flag("N", "Train again at an origin once N days have passed.")] = None,
+    forecaster: "Forecaster",
+    files: "FileJob",
+    options: "ReadOptions",
+) -> None:
+    """Test forecasts against a file's own history."""
+    from nightcast.terminal import describe, progress, say, show_problems, show_scores
+    from tasks import report
+    from tasks.report.verdict import verdict
+
+    with progress() as show:
+        show("Reading")
+        tables = files.read(options)
+        result = forecaster.backtest(
+            tables.series, train_until, refit_every, tables.drivers, tables.known, show, audit=bool(files.report)
+        )
+    model, table, problems = result.model, result.table, tables.problems | forecaster.problems
+    say(f"{len(table):,} forecasts for {result.verification.first_date} to {result.verification.last_date}")
+    show_scores(result.verification)
+    say(describe(model))
+    say(verdict(result.verification, model.served))
+    show_problems(problems)
+    files.write(table, lambda: report.render_report(files.file.name, model, result.data, table, problems, result))

@@ -1,0 +1,55 @@
+"""The way between a series' own units and the scaled target that the net sees."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nncore.arrays import Floats, Ints, Mask
+
+_LARGEST_TARGET = 100
+_LARGEST_LOG_MOVE = 12
+
+
+def compress(values: Floats, power: float) -> Floats:
+    """A signed power; 0 stands for the logarithm."""
+    if power == 0:
+        return np.log(np.maximum(values, 1e-30))
+    return values if power == 1 else np.copysign(np.abs(values) ** power, values)
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """target = (compress(value + shift) - anchor) / scale, all known at each row's origin.
+
+    No forecast goes under `floor`.
+    """
+
+    power: float
+    anchor: Floats
+    scale: Floats
+    shift: Floats
+    floor: Floats
+
+    def __getitem__(self, rows: Ints | Mask | slice) -> "Frame":
+        return Frame(self.power, self.anchor[rows], self.scale[rows], self.shift[rows], self.floor[rows])
+
+    def adjusted(self, location: Floats, spread: Floats) -> "Frame":
+        return replace(self, anchor=self.anchor + self.scale * location, scale=self.scale * spread)
+
+    def to_target(self, values: Floats) -> Floats:
+        target = (compress(values + self.shift, self.power) - self.anchor) / self.scale
+        return target.clip(-_LARGEST_TARGET, _LARGEST_TARGET).astype(np.float32)
+
+    def to_values(self, targets: Floats) -> Floats:
+        """`targets` is (rows, any)."""
+        moves = self.scale[:, None] * targets
+        if self.power == 0:
+            values = np.exp(self.anchor[:, None] + moves.clip(-_LARGEST_LOG_MOVE, _LARGEST_LOG_MOVE))
+        else:
+            values = compress(self.anchor[:, None] + moves, 1 / self.power)
+        return np.maximum(values - self.shift[:, None], self.floor[:, None])
+
+
+def join_frames(frames: list[Frame]) -> Frame:
+    fields = ("anchor", "scale", "shift", "floor")
+    return Frame(frames[0].power, *(np.concatenate([getattr(f, name) for f in frames]) for name in fields))

@@ -1,0 +1,1 @@
+"""What the net sees for each row, computed from nothing later than the row's origin."""

@@ -1,0 +1,64 @@
+"""From a data set and rows to their sheet of inputs, a batch of series at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+import numpy as np
+
+from nncore.dataset import Dataset
+from nncore.inputs.changes import Changes
+from nncore.inputs.drivers import add_driver_inputs, driver_lags
+from nncore.inputs.flow import add_flow_inputs
+from nncore.inputs.known import add_known_inputs, input_names
+from nncore.inputs.naive import naive_frames
+from nncore.inputs.sheet import DRIVER, KNOWN, Sheet, join_sheets
+from nncore.inputs.walk import add_walk_inputs
+from nncore.panel import Panel
+from nncore.record import Kind
+from nncore.rows import Rows
+
+# Bounds memory. Job-wide means are taken within a batch, which is plenty for a mean.
+_BATCH_SERIES = 128
+
+
+@dataclass(frozen=True)
+class Recipe:
+    kind: Kind
+    drivers: dict[str, int] = field(default_factory=dict)  # each with the days it arrives late
+    known: tuple[str, ...] = ()
+
+    @classmethod
+    def with_all_inputs(cls, kind: Kind, data: Dataset) -> "Recipe":
+        return cls(kind, driver_lags(data), input_names(data.known))
+
+    def keeping(self, groups: set[str]) -> "Recipe":
+        drivers = {name: lag for name, lag in self.drivers.items() if DRIVER + name in groups}
+        return replace(self, drivers=drivers, known=tuple(name for name in self.known if KNOWN + name in groups))
+
+    def sheet(self, data: Dataset, rows: Rows) -> Sheet:
+        """`rows` may come in any order."""
+        order = np.argsort(rows.series, kind="stable")
+        places = np.empty_like(order)
+        places[order] = np.arange(len(order))
+        return join_sheets([sheet for _, sheet in self.sheets(data, rows[order])])[places]
+
+    def sheets(self, data: Dataset, rows: Rows) -> Iterator[tuple[Rows, Sheet]]:
+        """`rows` are in order of series."""
+        batches = -(-len(data.series) // _BATCH_SERIES)
+        for first, stop in pairwise(np.linspace(0, len(data.series), batches + 1).astype(int).tolist()):
+            part = rows[slice(*np.searchsorted(rows.series, [first, stop]))]
+            if len(part):
+                yield part, self._build(data, data.series.part(first, stop), replace(part, series=part.series - first))
+
+    def _build(self, data: Dataset, panel: Panel, rows: Rows) -> Sheet:
+        changes = Changes(panel, relative=self.kind == "price")
+        at = panel.as_of(rows.series, rows.origin)
+        sheet = Sheet(naive_frames(self.kind, changes, rows, at))
+        if self.kind == "flow":
+            add_flow_inputs(sheet, panel, rows, data.holidays)
+        else:
+            add_walk_inputs(sheet, changes, rows, at)
+        add_driver_inputs(sheet, data.drivers, self.drivers, rows)
+        add_known_inputs(sheet, data.known, self.known, panel, rows)
+        return sheet

@@ -1,0 +1,71 @@
+"""Sliding windows over all series, in order of time, with the test days set aside."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nncore.arrays import Floats
+from nncore.dataset import Dataset
+from nncore.direct import Direct, DirectFit, fit_direct
+from nncore.errors import DataError
+from nncore.inputs.recipe import Recipe
+from nncore.inputs.sheet import NO_CHANGE, UNTRAINED, Sheet
+from nncore.rows import Rows, sliding_rows
+from nncore.knobs import K
+
+MOST_PATTERNS = K.get("most", 100_000)
+FEWEST_PATTERNS = 20
+_HELD_OUT_SHARE, _LONGEST_HELD_OUT = 0.15, 500
+_FLAT = 1e-18
+
+
+@dataclass(frozen=True, eq=False)
+class Windows:
+    """Rows in order of their day, with their inputs and outcomes."""
+
+    rows: Rows
+    sheet: Sheet
+    outcomes: Floats
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, part: slice) -> "Windows":
+        return Windows(self.rows[part], self.sheet[part], self.outcomes[part])
+
+    def count_through(self, day: int) -> int:
+        return int(np.searchsorted(self.rows.day, day, "right"))
+
+    def fit_direct(self, like: Direct | None = None) -> DirectFit:
+        if len(self) < FEWEST_PATTERNS:
+            raise DataError(
+                f"too little history: only {len(self)} training patterns; the series must vary well before its last days"
+            )
+        return fit_direct(self.sheet, self.sheet.frames[UNTRAINED].to_target(self.outcomes), self.rows.day, like)
+
+
+def windows_of(recipe: Recipe, data: Dataset, rows: Rows) -> Windows:
+    """Rows without an outcome, or from a time when the series had never moved, teach nothing and are left out."""
+    outcomes = rows.outcomes(data.series)
+    rows, outcomes = rows[np.isfinite(outcomes)], outcomes[np.isfinite(outcomes)]
+    if not len(rows):
+        raise DataError("too little history: no series is long enough to give a training pattern")
+    order = np.argsort(rows.day, kind="stable")
+    rows, outcomes = rows[order], outcomes[order]
+    sheet = recipe.sheet(data, rows)
+    moving = sheet.frames[NO_CHANGE].scale > _FLAT
+    return Windows(rows, sheet, outcomes) if moving.all() else Windows(rows[moving], sheet[moving], outcomes[moving])
+
+
+def sliding_windows(
+    recipe: Recipe, data: Dataset, horizon: int, rng: np.random.Generator, most: int = MOST_PATTERNS
+) -> Windows:
+    return windows_of(recipe, data, sliding_rows(data.series, horizon, most, rng))
+
+
+def period_ends(data: Dataset) -> tuple[int, int]:
+    """The last training day and the last validation day; the test days follow."""
+    first = int(data.series.days.min())
+    days = first + np.flatnonzero(np.bincount(data.series.days - first))
+    held_out = max(min(int(len(days) * _HELD_OUT_SHARE), _LONGEST_HELD_OUT), 1)
+    return int(days[max(-1 - 2 * held_out, -len(days))]), int(days[max(-1 - held_out, -len(days))])

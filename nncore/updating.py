@@ -1,0 +1,98 @@
+"""Life after synthesis: take in new days, refit at the known structure, and defend the title."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nncore.arrays import to_day
+from nncore.baselines import fit_baselines
+from nncore.classes import Classes
+from nncore.context import Context
+from nncore.dataset import Dataset
+from nncore.ensemble import class_patterns, train_nets
+from nncore.model import Model
+from nncore.predictor import Predictor, hidden_inputs
+from nncore.rows import join_rows, sliding_rows
+from nncore.samples import Windows, sliding_windows, windows_of
+from nncore.training import AdamW, fit
+from nncore.verification import Exam
+from nncore.workers import with_serial_blas
+
+_MOST_NEW, _REHEARSED = 20_000, 1000
+_GENTLE_RATE = 2e-4
+_FEWEST_CONTEST_DAYS, _CONTEST_ROWS = 5, 20_000
+
+
+def refitted(predictor: Predictor, windows: Windows, seed: int) -> Predictor:
+    """The same inputs, classes, sizes and epochs, with new weights."""
+    direct = windows.fit_direct(like=predictor.direct)
+    classes = Classes.of(direct.residual, predictor.classes.bounds)
+    patterns = class_patterns(hidden_inputs(windows.sheet, predictor.hidden_keys), direct.residual, classes)
+    fits = train_nets(predictor.nets[0].sizes[1:-1], classes, patterns, seed, predictor.epochs)
+    baselines = fit_baselines(windows.sheet, windows.rows.step, windows.outcomes)
+    nets = tuple(found.net for found in fits)
+    return replace(predictor, direct=direct.direct, classes=classes, nets=nets, baselines=baselines)
+
+
+@with_serial_blas
+def refit(model: Model, data: Dataset) -> Model:
+    """Fit the model's structure afresh to `data`."""
+    settings, data = model.settings, model.context.complete(data)
+    windows = sliding_windows(model.predictor.recipe, data, settings.horizon, np.random.default_rng(settings.seed))
+    predictor = refitted(model.predictor, windows, settings.seed)
+    return Model.new(settings, model.record, model.served, predictor, data, model.chosen_through)
+
+
+@with_serial_blas
+def actualise(model: Model, data: Dataset) -> Model:
+    """FORECAST's actualisation: one gentle pass over the new patterns, among old ones so that it forgets nothing."""
+    predictor, horizon, panel = model.predictor, model.settings.horizon, data.series
+    data = model.context.complete(data)
+    rng = np.random.default_rng([model.settings.seed, to_day(data.last_date) % 2**32])
+    new = sliding_rows(panel, horizon, _MOST_NEW, rng, panel.days > to_day(model.trained_through))
+    if len(new):
+        rehearsed = sliding_rows(panel, horizon, max(_REHEARSED, len(new)), rng)
+        windows = windows_of(predictor.recipe, data, join_rows(new, rehearsed))
+        target = predictor.frame(windows.sheet).to_target(windows.outcomes)
+        patterns = class_patterns(hidden_inputs(windows.sheet, predictor.hidden_keys), target, predictor.classes)
+        nets = tuple(fit(net, AdamW(rate=_GENTLE_RATE), patterns, rng, epochs=1).net for net in predictor.nets)
+        predictor = replace(predictor, nets=nets)
+    through = max(model.trained_through, data.last_date)
+    return replace(model, predictor=predictor, trained_through=through, context=Context.of(data, predictor.recipe))
+
+
+@dataclass(frozen=True)
+class Contest:
+    promote: bool
+    reason: str
+    days: int = 0
+    champion_loss: float | None = None
+    challenger_loss: float | None = None
+
+
+@with_serial_blas
+def contest(champion: Model, challenger: Model, data: Dataset) -> Contest:
+    """Compare on days that neither has seen.
+
+    The champion enters with the weights of its last full fit; the challenger is refitted to stop before those days.
+    """
+    cutoff = max(champion.synthesised_through, challenger.chosen_through)
+    panel, rng = data.series, np.random.default_rng(challenger.settings.seed)
+    rows = sliding_rows(panel, challenger.settings.horizon, _CONTEST_ROWS, rng, panel.days > to_day(cutoff))
+    rows = rows[rows.origin >= to_day(cutoff)]
+    days = len(np.unique(rows.day))
+    if days < _FEWEST_CONTEST_DAYS:
+        return Contest(False, f"only {days} days are unseen by both nets; a contest needs {_FEWEST_CONTEST_DAYS}", days)
+    exam = Exam(panel, challenger.record.kind, rows, rows.outcomes(panel))
+
+    def loss(model: Model) -> float:
+        sheet = model.settled.recipe.sheet(model.context.complete(data), rows)
+        return float(exam.losses(model.settled.quantiles(sheet, rows.step, model.served)).mean())
+
+    held, challenged = loss(champion), loss(refit(challenger, data.until(cutoff)))
+    promote = challenged < held
+    reason = (
+        f"the new net's loss was {challenged:.4f} and the champion's {held:.4f} "
+        f"on the {days} days after {cutoff}, unseen by both"
+    )
+    return Contest(promote, reason, days, held, challenged)
