@@ -8,7 +8,7 @@ import typer
 
 def serve(
     config: Annotated[
-        Path | None, typer.Option(help="The job file; by default nightcast.toml, if there is one.")
+        Path | None, typer.Option(help="The job file; by default nightcast.toml, or else the demo's.")
     ] = None,
     host: Annotated[str, typer.Option(help="Any address but loopback needs NIGHTCAST_TOKEN.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")] = 8600,

@@ -12,7 +12,7 @@ from fastapi.exceptions import RequestValidationError
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic import ValidationError
 
-from nightcast.web.limits import HISTORY_BYTES, busy
+from nightcast.web.limits import HISTORY_BYTES, body_chunks, busy
 from nightcast.web.metrics import render_metrics
 from nightcast.web.schemas import Forecasts, Health, History, PostedForecasts
 from nightcast.web.tables import csv_download, forecast_json
@@ -82,7 +82,8 @@ async def forecast_from_history(request: Request, job: str) -> Response:
     """Forecast the posted history with the job's champion. Nothing is trained or stored."""
     files = await run_in_threadpool(workspace_of(request).job, job)
     with _turn(request.app.state.forecast_turns):
-        return Response(await run_in_threadpool(_forecast, files, await request.body()), media_type=_JSON)
+        body = b"".join([chunk async for chunk in body_chunks(request)])
+        return Response(await run_in_threadpool(_forecast, files, body), media_type=_JSON)
 
 
 @contextmanager

@@ -57,13 +57,16 @@ def job_page(
 @router.get("/jobs/{job}/series")
 def series_page(request: Request, job: str, name: str) -> Response:
     files = workspace_of(request).job(job)
-    status, latest, issued = files.status(), _latest(files), files.ledger.read(name)
+    status, latest = files.status(), _latest(files)
+    # Each night is a file to open, so the chart stops where the live scores do.
+    history = None if latest.empty else files.history(name)
+    issued = files.ledger.read(name, None if history is None or history.empty else history["date"].min())
     forecast, concern = latest[latest["series"] == name], listing.concerns(status).get(name)
     if forecast.empty and issued.empty and concern is None:
         raise HTTPException(404, f"{job} has no series named {name!r}.")
     fan = None
-    if not forecast.empty:
-        fan = charts.fan(charts.columns_of(files.history(name)), charts.columns_of(forecast))
+    if history is not None and not forecast.empty:
+        fan = charts.fan(charts.columns_of(history), charts.columns_of(forecast))
     return render(
         "series.html",
         status=status,

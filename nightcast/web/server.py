@@ -8,9 +8,11 @@ from pathlib import Path
 
 import uvicorn
 
+from nightcast.commands.job_options import DEFAULT_CONFIG
 from nightcast.web.app import create_app
 from nightcast.web.guard import TOKEN_VARIABLE, check_address
 from nncore.errors import NightcastError
+from storage.home import state_home
 
 
 def run_server(config: Path | None, host: str, port: int) -> None:
@@ -19,7 +21,7 @@ def run_server(config: Path | None, host: str, port: int) -> None:
     if config is not None and not config.is_file():
         raise NightcastError(f"There is no job file at {config}. `nightcast init` writes one.")
     with _listen(host, port) as listener:
-        app = create_app(config or Path("nightcast.toml"), token)
+        app = create_app(config or _usual_config(), token)
         name = f"[{host}]" if ":" in host else host
         print(f"Nightcast is at http://{name}:{listener.getsockname()[1]} (Ctrl+C stops it)", flush=True)
         settings = uvicorn.Config(
@@ -27,6 +29,12 @@ def run_server(config: Path | None, host: str, port: int) -> None:
         )
         with suppress(KeyboardInterrupt):
             uvicorn.Server(settings).run([listener])
+
+
+def _usual_config() -> Path:
+    """The job file here or, until there is one, the demo's."""
+    demo = state_home(DEFAULT_CONFIG) / "demo.toml"
+    return demo if demo.exists() and not DEFAULT_CONFIG.exists() else DEFAULT_CONFIG
 
 
 def _listen(host: str, port: int) -> socket.socket:

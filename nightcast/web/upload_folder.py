@@ -20,6 +20,7 @@ class Choices(BaseModel):
 
     horizon: int = Field(default=1, description="Days ahead")
     kind: Literal["auto", "price", "flow", "balance"] = "auto"
+    country: str | None = Field(default=None, description="For public holidays, such as `GB` or `DE-BY`")
 
 
 class Upload(BaseModel):

@@ -31,7 +31,7 @@ async def upload_a_file(request: Request, name: str) -> Upload:
     """Send a file's bytes as the body, and start reading it. The suffix of `name` gives the format."""
     if request.headers.get("content-type", "").startswith("multipart/"):
         raise HTTPException(415, "Send the file itself as the body, as `curl --data-binary @FILE` does.")
-    return await _uploads(request).receive(name, request.stream())
+    return await _uploads(request).receive(name, limits.body_chunks(request))
 
 
 @api.get("/{upload_id}")

@@ -1,7 +1,9 @@
 """Reads or forecasts one upload, in a process of its own: `python -m nightcast.web.upload_worker FOLDER`."""
 
 import os
+import re
 import sys
+import warnings
 from pathlib import Path
 
 import pandas as pd
@@ -13,6 +15,7 @@ from storage.files.inspection import summarise
 
 SERIES_LISTED = 100
 SERIES_DRAWN = 3
+_REMEDY = re.compile(r'--[a-z-]+ .+? \(in a job file: (\w+ = ".*?")\)')
 
 
 def work(folder: UploadFolder) -> None:
@@ -25,8 +28,13 @@ def work(folder: UploadFolder) -> None:
         else:
             _forecast(folder, upload, reading)
     except NightcastError as error:
-        upload.error = str(error).replace(f"{source.parent}{os.sep}", "")
+        upload.error = _for_the_page(str(error).replace(f"{source.parent}{os.sep}", ""))
     folder.write(upload)
+
+
+def _for_the_page(message: str) -> str:
+    """The reader words a remedy as a flag and a job-file key; here it is a field of the form."""
+    return _REMEDY.sub(r"the reading option `\1`", message)
 
 
 def _describe(upload: Upload, reading: Reading) -> None:
@@ -37,7 +45,7 @@ def _describe(upload: Upload, reading: Reading) -> None:
 
 
 def _forecast(folder: UploadFolder, upload: Upload, reading: Reading) -> None:
-    from nightcast import Forecaster
+    from nightcast.forecaster import DataWarning, Forecaster
     from storage.spreadsheet import write_table
     from tasks.report import render_report
     from tasks.report.verdict import verdict
@@ -46,7 +54,8 @@ def _forecast(folder: UploadFolder, upload: Upload, reading: Reading) -> None:
         upload.progress.append(step)
         folder.write(upload)
 
-    forecaster = Forecaster(horizon=upload.choices.horizon, kind=upload.choices.kind)
+    warnings.simplefilter("ignore", DataWarning)  # the page lists the problems
+    forecaster = Forecaster(**upload.choices.model_dump())
     table = forecaster.fit(reading.table, progress=progress).predict()
     progress("Writing the report")
     model, upload.problems = forecaster.model, reading.problems | forecaster.problems

@@ -44,10 +44,9 @@ class Uploads:
         self._arriving.add(upload.id)
         try:
             folder.source(upload.name).parent.mkdir(parents=True)
-            async with asyncio.timeout(limits.WORK_SECONDS):
-                async with await anyio.open_file(folder.source(upload.name), "wb") as file:
-                    async for chunk in content:
-                        await file.write(chunk)
+            async with await anyio.open_file(folder.source(upload.name), "wb") as file:
+                async for chunk in content:
+                    await file.write(chunk)
         except BaseException:
             shutil.rmtree(folder.path, ignore_errors=True)
             raise

@@ -32,7 +32,7 @@ def columns_of(table: pd.DataFrame) -> Columns:
 
 def history_days(horizon: int) -> int:
     """Enough history to judge the forecast by, and little enough that the fan is visible."""
-    return min(max(40, 4 * horizon), max(400, horizon))
+    return min(max(30, 4 * horizon), max(400, horizon))
 
 
 def fan(history: Columns, forecast: Columns) -> Figure:
@@ -44,6 +44,9 @@ def fan(history: Columns, forecast: Columns) -> Figure:
     median = line("Forecast", forecast["date"], forecast["q50"], theme.BLUE)
     if len(forecast["date"]) <= 14:
         median |= {"mode": "lines+markers", "marker": {"size": 6, "symbol": "diamond"}}
+    if len(forecast["date"]) <= 2:  # so narrow a fan is hard to see
+        above, below = forecast["q90"] - forecast["q50"], forecast["q50"] - forecast["q10"]
+        median["error_y"] = {"array": above, "arrayminus": below, "symmetric": False, "thickness": 1.7}
     traces = [*_bands(ahead, opened), line("History", dates, values, theme.INK), median]
     return {"data": traces, "layout": _TIME_LAYOUT}
 
@@ -60,7 +63,7 @@ def outcomes(past: Columns) -> Figure:
         *_bands(dates, shown),
         line("Forecast", dates, shown["q50"], theme.BLUE),
         markers("Outcome", dates[~missed], actual[~missed], theme.INK, "circle", 5),
-        markers("Outside the 80% range", dates[missed], actual[missed], theme.ORANGE, "x", 7),
+        markers("Outside 80%", dates[missed], actual[missed], theme.ORANGE, "x", 7),
     ]
     return {"data": traces, "layout": _TIME_LAYOUT}
 
@@ -81,10 +84,12 @@ def _hover(words: str) -> str:
     return words + " %{y}<extra></extra>"
 
 
-def class_chances(classes: Columns, last_value: float) -> Figure:
+def class_chances(classes: Columns, last_value: float) -> Figure | None:
     """Classes differ in width, so a bar's area, not its height, is the probability."""
-    finite = np.isfinite(classes["low"]) & np.isfinite(classes["high"]) & (classes["high"] > classes["low"])
-    low, high, chance = (classes[name][finite] for name in ("low", "high", "probability"))
+    drawable = np.isfinite(classes["high"] - classes["low"]) & (classes["high"] > classes["low"])
+    if not drawable.any():
+        return None
+    low, high, chance = (classes[name][drawable] for name in ("low", "high", "probability"))
     bars = {
         "type": "bar",
         "x": (low + high) / 2,
@@ -95,8 +100,12 @@ def class_chances(classes: Columns, last_value: float) -> Figure:
         "marker": {"color": "#8fb1d8", "line": {"color": "white", "width": 0.5}},
     }
     last = {"type": "line", "x0": last_value, "x1": last_value, "y0": 0, "y1": 1, "yref": "paper"}
+    # The outer classes are wide and nearly empty, and would squeeze the rest.
+    shown = np.interp([0.003, 0.997], np.append(0, np.cumsum(chance)), np.append(low[:1], high))
+    left, right = float(min(shown[0], last_value)), float(max(shown[1], last_value))
+    margin = (right - left) / 20
     layout = {
-        "xaxis": theme.axis("Next value (dashed: the last one)"),
+        "xaxis": theme.axis("Next value (dashed: the last one)", range=[left - margin, right + margin]),
         "yaxis": {"visible": False},
         "shapes": [last | {"line": {"color": theme.INK, "dash": "dash", "width": 1.2}}],
     }

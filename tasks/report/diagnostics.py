@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nncore.record import Epoch, InputWorth, Record, Verification
+from nncore.record import Epoch, InputWorth, Record, StructureChange, Verification
 from nncore.table import LEVELS
 from tasks.report import theme
 from tasks.report.theme import Figure, axis, line, markers
@@ -34,7 +34,7 @@ def input_worth(inputs: Sequence[InputWorth]) -> Figure:
     ranked = sorted(inputs, key=lambda each: -each.worth)[:MAX_INPUTS]
     names = [each.group + " (driver)" * each.is_driver + ", dropped" * (not each.kept) for each in ranked]
     values = [each.worth for each in ranked]
-    return _bars(names, values, [each.kept for each in ranked], "Validation loss saved", ".2~%")
+    return _bars(names, values, [each.kept for each in ranked], "Validation loss saved", "z.2%")
 
 
 def _bars(names: list[str], values: list[float], strong: list[bool], title: str, form: str) -> Figure:
@@ -42,19 +42,17 @@ def _bars(names: list[str], values: list[float], strong: list[bool], title: str,
         "type": "bar",
         "orientation": "h",
         "x": np.array(values),
-        "y": [theme.label(name) for name in names],
-        "marker": {"color": ["#8fb1d8" if each else "#d3d9e0" for each in strong]},
-        "texttemplate": "%{x:" + form + "}",
-        "textfont": {"color": theme.INK},
-        "textangle": 0,
-        "cliponaxis": False,
+        "y": [
+            f"{theme.label(name)}  <b>{value:{form}}</b> " for name, value in zip(names, values, strict=True)
+        ],
+        "marker": {"color": [theme.BLUE if each else "#b9c2cc" for each in strong]},
         "hoverinfo": "skip",
     }
     layout = {
-        "xaxis": axis(title, tickformat=form.replace(".3f", "~g")),
-        "yaxis": {"type": "category", "autorange": "reversed", "ticksuffix": " "},
-        "margin": {"r": 44},
-        "height": 80 + 34 * len(names),
+        "xaxis": axis(title, tickformat="~%" if form.endswith("%") else "~g"),
+        "yaxis": {"type": "category", "autorange": "reversed"},
+        "bargap": 0.4,
+        "height": max(300, 80 + 26 * len(names)),
     }
     return {"data": [bars], "layout": layout}
 
@@ -76,9 +74,17 @@ def structure(record: Record) -> Figure:
                 "customdata": [each.count for each in changes],
                 "hovertemplate": "%{customdata} neurons",
             }
-            traces.append(markers(name, at, [sizes[epoch - 1] for epoch in at], colour, symbol, 12) | counts)
-    layout = {"xaxis": _epoch_axis(len(sizes)), "yaxis": axis("Neurons", range=[0, max(sizes) * 1.2 + 1])}
+            traces.append(
+                markers(name, at, [_size_tried(each, sizes) for each in changes], colour, symbol, 12) | counts
+            )
+    layout = {"xaxis": _epoch_axis(len(sizes)), "yaxis": axis("Neurons", rangemode="tozero")}
     return {"data": traces, "layout": layout | {"showlegend": True}}
+
+
+def _size_tried(change: StructureChange, sizes: list[int]) -> int:
+    if change.accepted:
+        return sizes[change.epoch - 1]
+    return sizes[max(change.epoch - 2, 0)] + (change.count if change.action == "split" else -change.count)
 
 
 def learning_curve(epochs: Sequence[Epoch]) -> Figure:

@@ -25,7 +25,7 @@ def environment(*folders: Path) -> Environment:
     templates = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    templates.filters.update(amount=amount, percent=percent, fixed=fixed, counted=counted)
+    templates.filters.update(amount=amount, percent=percent, chance=chance, fixed=fixed, counted=counted)
     return templates
 
 
@@ -44,6 +44,11 @@ def fixed(value: float | None, form: str = ",.3f") -> str:
 
 def percent(value: float | None, digits: int = 0, signed: bool = False) -> str:
     return fixed(value, f"{'+' * signed}z.{digits}%")
+
+
+def chance(value: float | None) -> str:
+    """A probability that never reads as certain."""
+    return {"0%": "<1%", "100%": ">99%"}.get(text := percent(value), text)
 
 
 def counted(count: int, noun: str) -> str:

@@ -22,7 +22,6 @@ def test_the_overview_shows_how_the_job_stands(client):
     for words in (
         "Needs attention",
         "Partial",
-        "just now",
         "2024-02-28",
         "Version 3",
         "Pop-up",

@@ -1,12 +1,15 @@
+import asyncio
 import io
 import os
 import time
 
+import httpx
 import pandas as pd
 import pytest
 
 from nightcast import Forecaster
 from nightcast.web import limits
+from nightcast.web.app import create_app
 from nightcast.web.upload_folder import Upload, UploadFolder
 from nncore.table import QUANTILE_COLUMNS
 from tests.support.workstation import finished, takings
@@ -57,7 +60,7 @@ def test_an_upload_gives_the_python_apis_forecast(bare, root):
 def test_an_ambiguous_file_asks_and_an_option_settles_it(bare, root):
     upload = finished(bare, send(bare, AMBIGUOUS).json())
     address = f"/api/uploads/{upload['id']}"
-    assert "date-order" in upload["error"]
+    assert 'option `date_order = "dmy"`' in upload["error"]
     assert str(root) not in upload["error"]
     assert bare.post(f"{address}/forecast", json={}).status_code == 409
     assert bare.post(f"{address}/read", json={"encoding": "runes"}).status_code == 422
@@ -83,6 +86,18 @@ def test_an_oversized_file_is_refused_and_leaves_nothing(bare, root):
 def test_a_form_upload_is_told_what_to_send(bare):
     reply = bare.post("/api/uploads?name=a.csv", files={"file": AMBIGUOUS})
     assert "--data-binary" in reply.json()["detail"]
+
+
+def test_a_sender_that_falls_silent_loses_its_place(tmp_path, root, monkeypatch):
+    async def stalled():
+        yield b"date,value\n"
+        await asyncio.sleep(60)
+
+    monkeypatch.setattr(limits, "SILENCE_SECONDS", 0.05)
+    client = httpx.AsyncClient(transport=httpx.ASGITransport(create_app(tmp_path / "nightcast.toml")))
+    reply = asyncio.run(client.post("http://127.0.0.1/api/uploads?name=a.csv", content=stalled()))
+    assert reply.status_code == 408
+    assert list(root.iterdir()) == []
 
 
 def test_work_that_runs_too_long_is_stopped(bare, monkeypatch):

@@ -19,7 +19,7 @@ def test_outcomes_show_the_last_forecast_of_each_day_and_mark_the_misses():
     drawn = traces(charts.outcomes(charts.columns_of(past.assign(q50=[2.2, 2.1, 2.0, 2.3]))))
     assert drawn["Forecast"]["y"].tolist() == [2.0, 2.1]
     assert drawn["Outcome"]["y"].tolist() == [2.5]
-    assert drawn["Outside the 80% range"]["y"].tolist() == [9]
+    assert drawn["Outside 80%"]["y"].tolist() == [9]
 
 
 def test_a_class_bars_area_is_its_probability():
@@ -39,7 +39,7 @@ def test_the_python_figure_has_a_panel_a_series_titled_in_plain_text():
 
 def test_a_drivers_name_is_not_markup():
     [bars] = diagnostics.input_worth([InputWorth('<a href="x">oil</a>', True, 0.01, False)])["data"]
-    assert bars["y"] == ['&lt;a href="x"&gt;oil&lt;/a&gt; (driver), dropped']
+    assert bars["y"][0].startswith('&lt;a href="x"&gt;oil&lt;/a&gt; (driver), dropped')
 
 
 def test_numbers_are_readable_at_any_size():

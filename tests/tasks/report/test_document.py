@@ -87,5 +87,5 @@ def test_a_backtest_shows_its_own_verdict_and_outcomes(data):
     tested = backtest(data, Settings(horizon=7), DAYS[-43].date())
     html = render_report("Shops", tested.model, data, tested.table, {}, tested)
     assert verdict(tested.verification, tested.model.served) in html
-    shown = np.concatenate(drawn(html, "Outcome") + drawn(html, "Outside the 80% range"))
+    shown = np.concatenate(drawn(html, "Outcome") + drawn(html, "Outside 80%"))
     assert np.sort(shown) == pytest.approx(np.sort(tested.actual), rel=1e-6)
