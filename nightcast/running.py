@@ -15,7 +15,7 @@ from flows.temporary_server import TemporaryServer
 from nightcast.terminal import printable, progress, say, show_forecast, show_problems
 from nncore.errors import NightcastError
 from storage.credentials import redact
-from storage.home import state_home
+from storage.home import job_folder, state_home
 from storage.jobs import load_jobs, select_jobs
 from storage.tracking.address import is_embedded, ui_address, ui_command
 from tasks.watcher import watching
@@ -30,15 +30,21 @@ def run_jobs(config: Path, job: str | None, as_of: date | None, resynthesize: bo
     """Run each job whatever became of the one before, and return the exit status."""
     names = [found.name for found in select_jobs(load_jobs(config), job)]
     home = state_home(config)
-    _start_services(home)
+    start_services(home)
     statuses = {_run_job(config, name, as_of, resynthesize) for name in names}
-    if statuses != {FAILED} and not ui_address():
-        program = "mlflow" if shutil.which("mlflow") else str(Path(sys.executable).with_name("mlflow"))
-        say(f"\nTo see the runs in MLflow, open http://127.0.0.1:5000 after:\n  {ui_command(home, program)}")
+    if statuses != {FAILED}:
+        say_how_to_open_mlflow(home)
     return FAILED if FAILED in statuses else max(statuses)
 
 
-def _start_services(home: Path) -> None:
+def say_how_to_open_mlflow(home: Path) -> None:
+    if not ui_address():
+        program = "mlflow" if shutil.which("mlflow") else str(Path(sys.executable).with_name("mlflow"))
+        say(f"\nTo see the runs in MLflow, open http://127.0.0.1:5000 after:\n  {ui_command(home, program)}")
+
+
+def start_services(home: Path) -> None:
+    """Get Prefect ready for a flow: the configured server, or else a temporary one."""
     configure_services(home)
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     with progress() as show:
@@ -95,7 +101,6 @@ def _run_job(config: Path, name: str, as_of: date | None, resynthesize: bool) ->
 
 
 def _show(outcome: "Outcome", home: Path) -> None:
-    from storage.home import job_folder
     from storage.state import report_path
 
     run, champion = outcome.run, outcome.state.champion
@@ -112,7 +117,7 @@ def _show(outcome: "Outcome", home: Path) -> None:
     for cause, finding in outcome.attention.items():
         if cause != "series":
             say(finding, "yellow")
-    if outcome.recorded:
-        say(f"Report: {report_path(job_folder(home, outcome.job))}")
+    if outcome.recorded and (report := report_path(job_folder(home, outcome.job))).exists():
+        say(f"Report: {report}")
     if ui_address() and outcome.mlflow_link:
         say(f"MLflow: {outcome.mlflow_link}")

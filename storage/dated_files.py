@@ -24,10 +24,11 @@ class DamagedFileError(NightcastError):
 
 
 def write_parquet(frame: pd.DataFrame, path: Path) -> None:
-    table = pa.Table.from_pandas(frame, preserve_index=False)
-    # One schema for all nights, however a night's frame happened to hold its names and dates.
-    fields = [(field.name, _stored_type(field.type)) for field in table.schema]
-    table = table.cast(pa.schema(fields)).replace_schema_metadata({FORMAT_KEY: str(FORMAT)})
+    columns = {
+        name: _stored(pa.array(column.array if column.dtype.kind == "O" else column.to_numpy()))
+        for name, column in frame.items()
+    }
+    table = pa.table(columns, metadata={FORMAT_KEY: str(FORMAT)})
     with replacing(path) as temporary:
         pq.write_table(
             table, temporary, write_page_checksum=True, write_statistics=False, use_dictionary=["series"]
@@ -45,10 +46,12 @@ def read_parquet(path: Path, columns: list[str] | None = None) -> pa.Table:
     raise NightcastError(f"{path} was written by a later Nightcast (format {written_format}). Upgrade.")
 
 
-def _stored_type(kind: pa.DataType) -> pa.DataType:
-    if pa.types.is_timestamp(kind):
-        return pa.timestamp("us")
-    return pa.string() if pa.types.is_dictionary(kind) or pa.types.is_large_string(kind) else kind
+def _stored(column: pa.Array) -> pa.Array:
+    """One type for all nights, however a night's frame happened to hold its names and dates."""
+    if pa.types.is_timestamp(column.type):
+        return column.cast(pa.timestamp("us"))
+    is_text = pa.types.is_dictionary(column.type) or pa.types.is_large_string(column.type)
+    return column.cast(pa.string()) if is_text else column
 
 
 @dataclass(frozen=True)

@@ -7,16 +7,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from nncore.arrays import Floats, Ints, Mask, to_date
 from nncore.dataset import Dataset
 from nncore.monitoring import BASELINE_COLUMNS, SCORE_COLUMNS, WINDOW, score_days
-from nncore.table import FORECAST_COLUMNS, QUANTILE_COLUMNS
+from nncore.panel import Panel
+from nncore.table import FORECAST_COLUMNS
 from storage.dated_files import DamagedFileError, DatedFiles, read_parquet, write_parquet
-from storage.outcomes import ANCHORS, Values
+from storage.outcomes import anchors, day_numbers, positions, rescalings, series_numbers
 
 KEY = ["series", "origin", "step"]
-ANCHOR_VALUES = max(ANCHORS.values()) + 1
 DAY = ["series", "date"]
 EXPORT_COLUMNS = [*FORECAST_COLUMNS, "actual", "version", "served", "night", "spread", *BASELINE_COLUMNS]
+_NO_DAYS = pd.DataFrame(columns=[*DAY, "value", *SCORE_COLUMNS], dtype=float).astype({"date": "M8[us]"})
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Review:
 
     outcomes: pd.DataFrame
     days: pd.DataFrame
+    absent_days: pd.DataFrame  # of series that have no data tonight, kept for their return
 
 
 class Ledger:
@@ -65,31 +68,26 @@ class Ledger:
     def last_night(self) -> int:
         return max(files.last_night() for files in (self._issued, self._outcomes, self._reissues))
 
-    def review(self, data: Dataset, horizon: int) -> Review:
+    def review(self, data: Dataset) -> Review:
         """Score the days of `data` that are new or differ from when they were last scored.
 
         Only the files that cover those days are read, so the cost does not grow with the ledger's age.
         """
-        known = self._scored_days()
-        last_scored = known.groupby("series")["date"].max().reindex(list(data.names))
-        unscored = (pd.Timestamp(data.last_date) - last_scored.dropna()).dt.days.to_numpy().max(initial=0)
-        history = data.table(last=WINDOW + int(unscored) + horizon + ANCHOR_VALUES)
-        values = Values(history)
-        days = _days_to_watch(history, last_scored)
-        seen = Values(known).at(days["series"], days["date"])
-        changed = days[seen != days["value"].to_numpy()]
-        outcomes, parts = pd.DataFrame(), [known]
-        if not changed.empty:
-            issued = self._issued.read(changed["date"].min(), changed["series"].unique().tolist())
-            if issued is not None:
-                issued = issued[~np.isnan(Values(changed).at(issued["series"], issued["date"]))]
-                issued = issued.assign(actual=values.actuals(issued))
-                outcomes = issued[[*KEY, "date", "actual"]]
-                changed = changed.merge(score_days(issued), on=DAY, how="left")
-            parts.append(changed.reindex(columns=known.columns))
-        days = pd.concat([part for part in parts if not part.empty] or [known], ignore_index=True)
-        days = days.drop_duplicates(DAY, keep="last").sort_values(DAY)
-        return Review(outcomes, days.groupby("series").tail(WINDOW))
+        panel, known = data.series, self._scored_days()
+        series, days = series_numbers(panel, known["series"]), day_numbers(known["date"])
+        found = positions(panel, series, days)
+        standing = (found >= 0) & (panel.values[found] == known["value"].to_numpy())
+        changed = _watched(panel, series, days)
+        changed[found[standing]] = False
+        outcomes, scores = self._score(panel, changed)
+
+        recent = np.flatnonzero(_watched(panel, series[:0], days[:0]))
+        figures = np.full((len(recent), len(SCORE_COLUMNS)), np.nan)
+        for rows, at in ((known[standing], found[standing]), (scores, _positions_of(panel, scores))):
+            wanted = np.isin(at, recent, kind="table")
+            figures[np.searchsorted(recent, at[wanted])] = rows[SCORE_COLUMNS].to_numpy()[wanted]
+        table = pd.concat([data.table(last=WINDOW), pd.DataFrame(figures, columns=SCORE_COLUMNS)], axis=1)
+        return Review(outcomes, table, known[series < 0])
 
     def stage(self, staging: Path, night: int, entries: pd.DataFrame, review: Review) -> None:
         """Write a night's additions under `staging`.
@@ -97,48 +95,62 @@ class Ledger:
         A series, origin and step is issued once. A later forecast of it is kept apart and never scored.
         """
         staged = Ledger(staging)
-        earlier = self._issued.read(entries["date"].min() - pd.Timedelta(days=7), columns=[*KEY, "date"])
+        first_origin = entries["origin"].min()
+        earlier = self._issued.read(first_origin + pd.Timedelta(days=1), columns=[*KEY, "date"])
         repeated = np.zeros(len(entries), dtype=bool)
-        if earlier is not None:
-            earlier = earlier[earlier["origin"] >= entries["origin"].min()]
-            if not earlier.empty:
-                repeated = pd.MultiIndex.from_frame(entries[KEY]).isin(pd.MultiIndex.from_frame(earlier[KEY]))
+        if earlier is not None and (earlier["origin"] >= first_origin).any():
+            repeated = pd.MultiIndex.from_frame(entries[KEY]).isin(pd.MultiIndex.from_frame(earlier[KEY]))
+        if repeated.any():
+            staged._reissues.write(night, entries[repeated])
         staged._issued.write(night, entries[~repeated])
-        staged._reissues.write(night, entries[repeated])
         staged._outcomes.write(night, review.outcomes)
-        write_parquet(review.days, staged.scores_path)
+        days = review.days if review.absent_days.empty else pd.concat([review.days, review.absent_days])
+        write_parquet(days, staged.scores_path)
         staged.set_latest(entries)
+
+    def _score(self, panel: Panel, changed: Mask) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The outcomes of the forecasts of the `changed` values, and their scores by day."""
+        issued = None
+        if changed.any():
+            names = [panel.names[number] for number in np.unique(panel.series[changed])]
+            issued = self._issued.read(pd.Timestamp(to_date(panel.days[changed].min())), names)
+        if issued is None:
+            return pd.DataFrame(), _NO_DAYS
+        found = _positions_of(panel, issued)
+        resolved = (found >= 0) & changed[found]
+        issued = issued[resolved]
+        issued = issued.assign(actual=panel.values[found[resolved]] / rescalings(panel, issued))
+        return issued[[*KEY, "date", "actual"]], score_days(issued)
 
     def _scored_days(self) -> pd.DataFrame:
         try:
             return pd.DataFrame(read_parquet(self.scores_path).to_pandas())
         except DamagedFileError:  # derived from the ledger, so `review` works it out again
-            types = {"series": "str", "date": "datetime64[us]"} | dict.fromkeys(
-                ["value", *SCORE_COLUMNS], "f8"
-            )
-            return pd.DataFrame({name: pd.Series(dtype=kind) for name, kind in types.items()})
+            return _NO_DAYS
 
 
 def ledger_entries(
-    forecasts: pd.DataFrame,
-    baseline: pd.DataFrame,
-    data: Dataset,
-    spread: Mapping[str, float],
-    **labels: int | str,
+    forecasts: pd.DataFrame, baseline: Floats, data: Dataset, spread: Mapping[str, float], **labels: int | str
 ) -> pd.DataFrame:
-    """A forecast table with all that later nights need to score it."""
-    table = forecasts.astype({"series": "str", "step": "int64"}).reset_index(drop=True)
+    """A forecast table with all that later nights need to score it. `baseline` holds its quantiles."""
     extra = {
         **labels,
-        "spread": table["series"].map(dict(spread)).astype("float64").fillna(1.0),
-        **Values(data.table(last=ANCHOR_VALUES)).anchors(table),
-        **dict(zip(BASELINE_COLUMNS, baseline[QUANTILE_COLUMNS].to_numpy().T, strict=True)),
+        "spread": [spread.get(name, 1.0) for name in forecasts["series"].tolist()],
+        **anchors(data.series, forecasts),
+        **dict(zip(BASELINE_COLUMNS, baseline.T, strict=True)),
     }
-    return pd.concat([table, pd.DataFrame(extra)], axis=1)
+    return pd.concat([forecasts, pd.DataFrame(extra, forecasts.index)], axis=1)
 
 
-def _days_to_watch(history: pd.DataFrame, last_scored: pd.Series) -> pd.DataFrame:
+def _positions_of(panel: Panel, rows: pd.DataFrame) -> Ints:
+    return positions(panel, series_numbers(panel, rows["series"]), day_numbers(rows["date"]))
+
+
+def _watched(panel: Panel, scored_series: Ints, scored_days: Ints) -> Mask:
     """Each series' latest values, and after a long break all that came since it was last scored."""
-    recent = history.groupby("series", observed=True).cumcount(ascending=False) < WINDOW
-    history = history.astype({"series": "str", "date": "datetime64[us]"})
-    return history[recent | (history["date"].to_numpy() > last_scored.reindex(history["series"]).to_numpy())]
+    starts = np.maximum(panel.offsets[1:] - WINDOW, panel.offsets[:-1])
+    series, days = scored_series[scored_series >= 0], scored_days[scored_series >= 0]
+    last_scored = np.full(len(panel), -1)
+    np.maximum.at(last_scored, series, panel.as_of(series, days))
+    starts = np.where(last_scored >= 0, np.minimum(starts, last_scored + 1), starts)
+    return np.arange(len(panel.days)) >= np.repeat(starts, panel.counts)

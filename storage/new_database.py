@@ -7,6 +7,10 @@ from pathlib import Path
 from filelock import FileLock
 
 
+def is_created(database: Path) -> bool:
+    return database.exists() and not database.with_suffix(".unfinished").exists()
+
+
 @contextmanager
 def creating(database: Path) -> Iterator[None]:
     """Guard the opening of `database`: one process at a time; an unfinished creation starts over."""

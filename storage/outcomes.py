@@ -2,53 +2,49 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+
+from nncore.arrays import Floats, Ints, Mask
+from nncore.panel import Panel
 
 # Stored with each forecast, by days before its origin. A split later moves all three; a correction one.
 ANCHORS = {"origin_value": 0, "value_7_days_before": 7, "value_14_days_before": 14}
-_DAYS = 1 << 32
 
 
-class Values:
-    """Look-up by series and date in a long table."""
-
-    def __init__(self, table: pd.DataFrame) -> None:
-        codes, names = pd.factorize(table["series"])
-        self._names = pd.Index(np.asarray(names, dtype=str))
-        keys = codes * _DAYS + _day_numbers(table["date"])
-        order = np.argsort(keys, kind="stable")
-        self._keys, self._values = keys[order], table["value"].to_numpy()[order]
-
-    def at(self, series: pd.Series, dates: pd.Series, days_before: int | None = None) -> NDArray[np.float64]:
-        """The value on each date or, with `days_before`, the last one at least that much earlier."""
-        if not len(self._keys):
-            return np.full(len(series), np.nan)
-        codes, names = pd.factorize(series)
-        codes = self._names.get_indexer(pd.Index(np.asarray(names, dtype=str)))[codes]
-        keys = codes * _DAYS + _day_numbers(dates) - (days_before or 0)
-        rows = np.searchsorted(self._keys, keys, side="right") - 1
-        found = self._keys[rows] == keys if days_before is None else self._keys[rows] // _DAYS == codes
-        return np.where(found & (rows >= 0), self._values[rows], np.nan)
-
-    def anchors(self, forecasts: pd.DataFrame) -> dict[str, NDArray[np.float64]]:
-        return {
-            name: self.at(forecasts["series"], forecasts["origin"], days) for name, days in ANCHORS.items()
-        }
-
-    def actuals(self, issued: pd.DataFrame) -> NDArray[np.float64]:
-        """The outcome of each ledger row, undoing any rescaling of the history since its origin."""
-        with np.errstate(divide="ignore", invalid="ignore"):
-            moves = [np.log(now / issued[name].to_numpy()) for name, now in self.anchors(issued).items()]
-            origin, week, fortnight = (np.where(np.isfinite(move), move, np.nan) for move in moves)
-        origin_is_sound = (origin == 0) | _agree(origin, week) | _agree(origin, fortnight)
-        move = np.where(origin_is_sound, origin, np.where(_agree(week, fortnight), week, 0.0))
-        return np.asarray(self.at(issued["series"], issued["date"]) / np.exp(move))
+def series_numbers(panel: Panel, names: pd.Series) -> Ints:
+    """Each name's number in `panel`, or -1."""
+    codes, distinct = pd.factorize(names)
+    numbers = {name: number for number, name in enumerate(panel.names)}
+    return np.array([numbers.get(name, -1) for name in distinct.tolist()], np.int64)[codes]
 
 
-def _agree(first: NDArray[np.float64], second: NDArray[np.float64]) -> NDArray[np.bool_]:
+def day_numbers(dates: pd.Series) -> Ints:
+    return dates.to_numpy().astype("datetime64[D]").astype(np.int64)
+
+
+def positions(panel: Panel, series: Ints, days: Ints) -> Ints:
+    """Where `panel` holds each series' value of that very day, or -1."""
+    found = panel.as_of(np.maximum(series, 0), days)
+    return np.where((series >= 0) & (panel.days[found] == days), found, -1)
+
+
+def anchors(panel: Panel, forecasts: pd.DataFrame) -> dict[str, Floats]:
+    series, origins = series_numbers(panel, forecasts["series"]), day_numbers(forecasts["origin"])
+    values = {}
+    for name, days_before in ANCHORS.items():
+        found = panel.as_of(series, origins - days_before)
+        values[name] = np.where(panel.days[found] <= origins - days_before, panel.values[found], np.nan)
+    return values
+
+
+def rescalings(panel: Panel, issued: pd.DataFrame) -> Floats:
+    """By what factor each ledger row's series has been restated since its origin."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        moves = [np.log(now / issued[name].to_numpy()) for name, now in anchors(panel, issued).items()]
+    origin, week, fortnight = (np.where(np.isfinite(move), move, np.nan) for move in moves)
+    origin_is_sound = (origin == 0) | _agree(origin, week) | _agree(origin, fortnight)
+    return np.exp(np.where(origin_is_sound, origin, np.where(_agree(week, fortnight), week, 0.0)))
+
+
+def _agree(first: Floats, second: Floats) -> Mask:
     """Whether two log ratios are one rescaling, allowing for the rounding of adjusted prices."""
     return np.abs(first - second) <= 0.02 * np.abs(first) + 5e-5
-
-
-def _day_numbers(dates: pd.Series) -> NDArray[np.int64]:
-    return dates.to_numpy().astype("datetime64[D]").astype(np.int64) + _DAYS // 2

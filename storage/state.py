@@ -56,6 +56,7 @@ class PastNight(BaseModel):
 
     number: int
     uid: str  # of its record in MLflow
+    mlflow: str = ""  # which store that record was meant for
     as_of: date | None
     through: date
     revision: int

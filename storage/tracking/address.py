@@ -1,5 +1,6 @@
 """Where MLflow is, and how it must be set up before it is imported."""
 
+import hashlib
 import os
 import shlex
 from pathlib import Path
@@ -42,6 +43,11 @@ def artifact_root(home: Path) -> Path:
 
 def tracking_uri(home: Path) -> str:
     return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{database_path(home)}"
+
+
+def store_name() -> str:
+    """Tells one MLflow from another, without its login or the state home's path."""
+    return hashlib.sha256(redact(os.environ.get("MLFLOW_TRACKING_URI", "")).encode()).hexdigest()[:8]
 
 
 def ui_address() -> str | None:

@@ -6,7 +6,7 @@ from pydantic import ValidationError
 
 from storage.credentials import redact
 from storage.state import JobState, model_path, write_state
-from storage.tracking.address import configure_mlflow, database_path, is_embedded
+from storage.tracking.address import configure_mlflow
 from storage.tracking.embedded import follow_move
 from storage.tracking.outbox import Record, artifacts_folder, remove_record, waiting_records
 
@@ -16,9 +16,7 @@ def deliver(home: Path, job: str, folder: Path, state: JobState) -> None:
     configure_mlflow()
     before = state.tracking.model_copy()
     try:
-        database = database_path(home)
-        if is_embedded() and database.exists() and not database.with_suffix(".unfinished").exists():
-            follow_move(home)
+        follow_move(home)
         if waiting_records(folder):
             _send(home, job, folder, state)
         state.tracking.error = None

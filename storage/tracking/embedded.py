@@ -4,7 +4,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from storage.tracking.address import artifact_root, database_path
+from storage.new_database import is_created
+from storage.tracking.address import artifact_root, database_path, is_embedded
 
 ROOT_TAG = "nightcast.artifact_root"
 _PATH_COLUMNS = [
@@ -18,6 +19,8 @@ _PATH_COLUMNS = [
 
 def follow_move(home: Path) -> None:
     """Point the stored artifact paths at this home, if it was moved or copied since they were written."""
+    if not is_embedded() or not is_created(database_path(home)):
+        return
     root = artifact_root(home).as_uri()
     with closing(sqlite3.connect(database_path(home), timeout=20)) as database, database:
         query = "SELECT DISTINCT value FROM experiment_tags WHERE key = ? AND value != ?"

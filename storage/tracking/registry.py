@@ -14,7 +14,7 @@ from mlflow.store.artifact.artifact_repository_registry import get_artifact_repo
 from storage.new_database import creating
 from storage.state import Version
 from storage.tracking import address
-from storage.tracking.embedded import ROOT_TAG
+from storage.tracking.embedded import ROOT_TAG, follow_move
 from storage.tracking.outbox import RunRecord
 from storage.tracking.packaging import package_model
 
@@ -24,6 +24,7 @@ UID_TAG = "nightcast.uid"
 def connect(home: Path) -> MlflowClient:
     uri = address.tracking_uri(home)
     if address.is_embedded():
+        follow_move(home)
         with creating(address.database_path(home)):
             return MlflowClient(uri)
     if uri.startswith(("postgresql", "mysql", "mssql")):

@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from nncore.model_files import save_model
+from nncore.table import QUANTILE_COLUMNS
 from storage.atomic import replacing
 from storage.dated_files import DamagedFileError
 from storage.ledger import Ledger, Review, ledger_entries
@@ -23,6 +24,7 @@ from storage.state import (
     model_path,
     write_state,
 )
+from storage.tracking.address import store_name
 from storage.tracking.outbox import Record
 from tasks.night.decisions import Choice
 from tasks.night.opening import Inputs, Night
@@ -48,7 +50,7 @@ def issue_forecasts(
     """Forecast and commit. `document` may add files to the staging folder, to be committed too."""
     state, model, ledger = night.state, choice.model, Ledger(night.folder)
     table = model.predict(inputs.data)
-    baseline = model.predict(inputs.data, baseline=True)
+    baseline = model.predict(inputs.data, baseline=True)[QUANTILE_COLUMNS].to_numpy()
     number = (state.nights[-1].number if state.nights else ledger.last_night()) + 1
     record = Record(champion=_crown(night, inputs, choice, number))
     _note_night(night, inputs, choice, number, record.uid)
@@ -61,7 +63,8 @@ def issue_forecasts(
         ledger.stage(staging, number, entries, review)
         if document:
             document(Issue(inputs, choice, table, record), staging)
-    remove_expired_files(night.folder, state)
+    if night.live:
+        remove_expired_files(night.folder, state)
     return table
 
 
@@ -115,6 +118,7 @@ def _note_night(night: Night, inputs: Inputs, choice: Choice, number: int, uid: 
         PastNight(
             number=number,
             uid=uid,
+            mlflow=store_name(),
             as_of=night.as_of,
             through=through,
             revision=inputs.revision,

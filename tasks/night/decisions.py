@@ -11,6 +11,7 @@ from nncore.monitoring import spread_factors
 from nncore.updating import Contest, actualise, contest
 from storage.ledger import Review
 from storage.state import Action, JobState, fingerprint
+from storage.tracking.address import store_name
 from tasks.night.opening import Inputs, Night
 
 DRIFTED_SHARE = 0.05  # of the series; fewer cannot teach a shared net anything
@@ -49,6 +50,7 @@ def is_repeat(night: Night, inputs: Inputs) -> bool:
         and inputs.champion is not None
         and champion.settings == fingerprint(night.job)
         and (state.nights[-1].digest, state.nights[-1].version) == (inputs.digest, champion.number)
+        and state.nights[-1].mlflow == store_name()  # a newly configured MLflow needs the champion
     )
 
 
@@ -89,7 +91,7 @@ def choose_model(plan: Plan, inputs: Inputs, review: Review, challenger: Model |
     if challenger is None:
         model = _brought_up_to_date(champion, inputs, review)
         if model is champion:
-            return Choice(model, "reissued", "Forecast again from changed values; there was no new day.")
+            return Choice(model, "reissued", "Forecast again with the same weights, as there was no new day.")
         return Choice(model, "actualised", f"Took in the days after {champion.trained_through}.")
     result = contest(champion, challenger, inputs.data)
     cause = f"Synthesised a challenger, as {plan.reason}"

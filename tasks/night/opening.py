@@ -64,9 +64,8 @@ def gather(night: Night, fetched: Fetched) -> Inputs:
 
 def score_forecasts(night: Night, inputs: Inputs) -> Review:
     """Join earlier forecasts to their outcomes, and bring the state's live figures up to date."""
-    review = Ledger(night.folder).review(inputs.data, night.job.settings.horizon)
-    current = review.days[review.days["series"].isin(inputs.data.names)]
-    night.state.live, night.state.live_by_series = live_scores(current)
+    review = Ledger(night.folder).review(inputs.data)
+    night.state.live, night.state.live_by_series = live_scores(review.days)
     return review
 
 

@@ -219,8 +219,14 @@ def test_forecasts_arrive_while_mlflow_is_down_and_the_record_follows(site, monk
     assert set(attention(site)) == {"tracking"}
     assert not any(b"hunter2" in content for content in contents(site.home).values())
     assert "hunter2" not in caplog.text + states[0].message
-    assert site.run(2).name == "NothingNew"
-    assert (len(site.runs()), site.versions(), site.alias(), attention(site)) == (3, [1, 2, 3], 3, {})
+    site.run(3)
+    assert (len(site.runs()), site.versions(), site.alias(), attention(site)) == (4, [1, 2, 3, 4], 4, {})
+
+
+def test_a_newly_configured_mlflow_gets_the_champion_without_new_data(site, tmp_path, monkeypatch):
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", Site.create(tmp_path / "other").uri)
+    assert [site.run(0).name for _ in range(2)] == ["Completed", "NothingNew"]
+    assert (len(site.runs()), site.alias(), len(site.ledger.read())) == (1, 1, 6)
 
 
 def test_a_record_cut_off_at_each_call_is_finished_without_duplicates(site, monkeypatch):

@@ -26,8 +26,10 @@ def night(folder, days, prices=PRICES, level=None):
         for step in range(1, HORIZON + 1)
     ]
     table, ledger = pd.DataFrame(rows, columns=FORECAST_COLUMNS), Ledger(folder)
-    number, review = ledger.last_night() + 1, ledger.review(data, HORIZON)
-    entries = ledger_entries(table, table, data, {}, version=number, served="net", night=number)
+    number, review = ledger.last_night() + 1, ledger.review(data)
+    entries = ledger_entries(
+        table, table[QUANTILE_COLUMNS].to_numpy(), data, {}, version=number, served="net", night=number
+    )
     ledger.stage(folder, number, entries, review)
     return review
 
@@ -117,3 +119,14 @@ def test_a_later_format_is_refused(tmp_path, monkeypatch):
         night(tmp_path, 30)
     with pytest.raises(NightcastError, match="later Nightcast"):
         Ledger(tmp_path).read()
+
+
+def test_a_series_back_from_a_long_absence_gets_its_outcomes(tmp_path):
+    night(tmp_path, 30)
+    ledger = Ledger(tmp_path)
+    only_b = Dataset.from_tables(pd.DataFrame({"series": "B", "date": DATES[:299], "value": PRICES[:299]}))
+    table = ledger.latest().query("series == 'B'")
+    entries = ledger_entries(table, table[QUANTILE_COLUMNS].to_numpy(), only_b, {}, version=1, night=2)
+    ledger.stage(tmp_path, 2, entries, ledger.review(only_b))
+    night(tmp_path, 300)
+    np.testing.assert_array_equal(ledger.read("A")["actual"][:3], PRICES[30:33])
