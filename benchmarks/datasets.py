@@ -121,8 +121,8 @@ def _treasury_balance(path: Path) -> pd.DataFrame:
         "Treasury General Account (TGA)": "close_today_bal",
         "Treasury General Account (TGA) Closing Balance": "open_today_bal",
     }
-    parts = [rows[column][rows["account_type"] == account] for account, column in eras.items()]
-    return pd.concat(parts).sort_index().to_frame("balance")
+    parts = [rows.loc[rows["account_type"] == account, column] for account, column in eras.items()]
+    return pd.DataFrame({"balance": pd.concat(parts)}).sort_index()
 
 
 def _stooq(path: Path) -> "pd.Series[float]":

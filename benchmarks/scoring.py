@@ -32,9 +32,9 @@ def score_prices(case: Case, forecast: pd.DataFrame) -> Scores:
     """
     window_ends = case.days[case.days > case.origins[0]][case.horizon - 1 :: case.horizon]
     rows = _tested_rows(case, forecast, LEVELS, window_ends)
-    prices = np.log(to_wide(case.series))
+    prices = to_wide(case.series).apply(np.log)
     shares = pd.DataFrame(
-        [_score_share(prices[name].dropna(), part, case.horizon) for name, part in rows.groupby("series")]
+        [_score_share(prices[str(name)].dropna(), part, case.horizon) for name, part in rows.groupby("series")]
     )
     return {
         "loss": float(np.exp(np.log(shares["loss"]).mean())),
@@ -65,7 +65,7 @@ def score_amounts(case: Case, forecast: pd.DataFrame) -> Scores:
 
 
 def _score_share(log_price: "pd.Series[float]", rows: pd.DataFrame, horizon: int) -> Scores:
-    returns = log_price.diff(horizon).to_numpy()
+    returns = log_price.diff(horizon).to_numpy(float)
     targets = log_price.index.get_indexer(pd.Index(rows["date"]))
     origins = targets - horizon
     actual = returns[targets]

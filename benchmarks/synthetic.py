@@ -23,7 +23,7 @@ def closes(count: int, days: int) -> Case:
     volatility = 0.012 * np.exp(lfilter([0.08], [1, -0.98], random.standard_normal((count, days))))
     shocks = 0.5 * random.standard_normal(days) + 0.7 * random.standard_t(5, (count, days))
     prices = 1000 * np.exp(np.cumsum(volatility * shocks, axis=1))
-    dates = pd.bdate_range(end=LAST_DAY, periods=days, unit="ns")
+    dates = pd.bdate_range(end=LAST_DAY, periods=days).as_unit("ns")
     names = pd.Series([f"S{number:04d}" for number in range(count)]).repeat(days).reset_index(drop=True)
     table = pd.DataFrame({"series": names, "date": np.tile(dates, count), "value": prices.ravel().round(4)})
     return Case(f"synthetic-{count}x{days}", table, dates[-1], 1)

@@ -13,7 +13,7 @@ from nncore.inputs.sheet import DRIVER, KNOWN, RECENT, Column, Sheet, Use
 from nncore.knobs import K
 
 PERIODS = K.get("periods", 5)
-_PENALTIES = (3e-4, 3e-3, 1e-2, 3e-2, 1e-1, 3e-1, 1.0, 10.0)
+_PENALTIES = K.get("pens", (3e-3, 1e-2, 3e-2, 1e-1, 3e-1, 1.0, 10.0))
 _DROPPED = 1e9
 _HUBER = K.get("huber", 1.5)
 _EVIDENCE = 1.0
@@ -120,7 +120,7 @@ def fit_direct(sheet: Sheet, target: Floats, days: Ints, like: Direct | None = N
     def solve(use: Use, known: Links | None, start: Floats, refine, unit: float) -> tuple[Links, Floats]:
         columns = [c for c in sheet.columns if (c.key in known.keys if known else use in c.use and sheet.columns[c].any())]
         regression = _Regression(sheet, columns, bounds)
-        penalties = known.penalties if known else np.full(len(columns), _PENALTIES[1])
+        penalties = known.penalties if known else np.full(len(columns), _PENALTIES[0])
         regression.aim_at(start)
         for _ in range(2):
             fitted = regression.solve(penalties) @ regression.inputs

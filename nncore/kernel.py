@@ -228,6 +228,66 @@ def adam_epoch(
 
 
 @compiled
+def _forgive_inplace(outputs: Floats, misses: Floats, on: np.float32, off: np.float32) -> int:
+    """Zero the misses of recognised patterns and of outputs inside their zone; count the patterns left."""
+    count, batch = outputs.shape
+    bound, left = on * on + (count - 1) * off * off, 0
+    for b in range(batch):
+        right, winner, squares = 0, 0, _ZERO
+        for k in range(count):
+            squares += misses[k, b] * misses[k, b]
+            right = k if outputs[k, b] - misses[k, b] > _HALF else right
+            winner = k if outputs[k, b] > outputs[winner, b] else winner
+        recognised = winner == right and squares <= bound
+        left += not recognised
+        for k in range(count):
+            if recognised or abs(misses[k, b]) <= (on if k == right else off):
+                misses[k, b] = _ZERO
+    return left
+
+
+class DescentStep(NamedTuple):
+    """With a margin above zero, FORECAST's sufficiency rules apply."""
+
+    rate: np.float32
+    momentum: np.float32 = _ZERO
+    on_margin: np.float32 = _ZERO
+    off_margin: np.float32 = _ZERO
+
+
+@compiled
+def descent_epoch(
+    shape: Shape, weights: Floats, moves: Floats, patterns: Patterns, order: Ints, online: bool, step: DescentStep
+) -> tuple[float, int]:
+    """One pass of `move = momentum * move - rate * gradient`; returns the mean loss and the patterns that taught.
+
+    Online, each pattern moves the weights. Otherwise they stay, and `moves` gathers the whole pass's move.
+    """
+    batch, top = 1 if online else 256, len(shape.sizes) - 1
+    space, gradient, loss, taught = workspace(shape, batch), np.empty_like(weights), 0.0, 0
+    rate, keep = (step.rate, step.momentum) if online else (step.rate / np.float32(len(order)), _ONE)
+    for start in range(0, len(order), batch):
+        rows = order[start : start + batch]
+        loss += forward(shape, weights, patterns, rows, space)
+        left = len(rows)
+        if step.on_margin + step.off_margin > 0:
+            outputs = _block(space[0, top], 0, shape.sizes[top], left)
+            misses = _block(space[1, top], 0, shape.sizes[top], left)
+            left = _forgive_inplace(outputs, misses, step.on_margin, step.off_margin)
+        if left:
+            taught += left
+            backward(shape, weights, len(rows), space, gradient)
+            for i in range(len(weights)):
+                move = keep * moves[i] - rate * gradient[i]
+                # A fading move would end in the slow denormal range.
+                moves[i] = _ZERO if abs(move) < np.float32(1e-20) else move
+            if online:
+                for i in range(len(weights)):
+                    weights[i] += moves[i]
+    return loss / len(order), taught
+
+
+@compiled
 def mean_loss(shape: Shape, weights: Floats, patterns: Patterns) -> float:
     count, batch = len(patterns.labels), 256
     space, rows, loss = workspace(shape, batch), np.arange(count), 0.0

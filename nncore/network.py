@@ -76,11 +76,18 @@ def new_network(
     hidden_activation: Activation = "relu",
     output_activation: Activation = "softmax",
     slope: float = 1.0,
+    uniform: float | None = None,
 ) -> Network:
-    """Output weights start near zero, so the untrained net answers with its output biases."""
-    layers: list[Floats] = [
-        rng.normal(0, inputs**-0.5, (neurons, inputs + 1)) for inputs, neurons in pairwise(sizes)
-    ]
-    layers[-1] *= 0.01
-    layers[-1][:, -1] = output_bias
+    """Output weights start near zero, so the untrained net answers with its output biases.
+
+    With `uniform`, every weight and bias starts between plus and minus that, as in the published systems.
+    """
+    shapes = [(neurons, inputs + 1) for inputs, neurons in pairwise(sizes)]
+    layers: list[Floats]
+    if uniform is None:
+        layers = [rng.normal(0, (shape[1] - 1) ** -0.5, shape) for shape in shapes]
+        layers[-1] *= 0.01
+        layers[-1][:, -1] = output_bias
+    else:
+        layers = [rng.uniform(-uniform, uniform, shape) for shape in shapes]
     return Network(sizes, np.zeros(0), hidden_activation, output_activation, slope).with_layers(layers)

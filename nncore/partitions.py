@@ -19,6 +19,7 @@ _MOST_PATTERNS = 8000
 _MOST_PAIRS = 20_000
 _LEAST_CLASS_SIZE = 5
 _NORMAL_REACH = 3.1
+_CLASSICAL_CLASSES = 16
 _KOHONEN_CLASSES, _KOHONEN_UPDATES = 16, 1500
 
 
@@ -98,6 +99,8 @@ def _merged(ordered: Floats, width: float, counts: list[int]) -> Iterator[tuple[
     low, high = ordered[[min(_LEAST_CLASS_SIZE, len(ordered) // 4), -1 - min(_LEAST_CLASS_SIZE, len(ordered) // 4)]]
     cuts = np.unique([0, *np.searchsorted(ordered, np.arange(low, high, width)), len(ordered)])
     running = np.append(0, np.cumsum(ordered))
+    if len(cuts) - 1 < max(counts) and len(cuts) - 1 not in counts:
+        yield "merged", cuts[1:-1]
     while len(cuts) - 1 >= min(counts):
         if len(cuts) - 1 in counts:
             yield "merged", cuts[1:-1]
@@ -107,18 +110,35 @@ def _merged(ordered: Floats, width: float, counts: list[int]) -> Iterator[tuple[
         cuts = np.delete(cuts, added.argmin() + 1)
 
 
-def choose_partition(inputs: Floats, target: Floats, settings: Settings, rng: np.random.Generator) -> Partition:
+def _equal_widths(ordered: Floats) -> Ints:
+    """The classical classes. The few farthest values join the outer ones, or they would leave the rest empty."""
+    low, high = np.quantile(ordered, [0.001, 0.999])
+    return np.searchsorted(ordered, np.linspace(low, high, _CLASSICAL_CLASSES + 1)[1:-1])
+
+
+def scored_partitions(
+    inputs: Floats, target: Floats, settings: Settings, rng: np.random.Generator
+) -> list[tuple[PartitionScore, Floats]]:
+    """Each candidate that the preset allows, with its bounds."""
     # Evenly spaced ranks keep the target's distribution, tails included, in a small sample.
     chosen = np.argsort(target)[spaced(len(target), _MOST_PATTERNS)]
     ordered = target[chosen].astype(np.float64)
     ordered /= ordered.std() + 1e-12
-    pairs = pattern_pairs(inputs[chosen], rng)
-    scores, bounds = [], []
-    for name, starts in candidate_cuts(ordered, settings.allowed_error, rng):
+    pairs, family = pattern_pairs(inputs[chosen], rng), settings.design.partition
+    candidates = [(family, _equal_widths(ordered))] if family == "equal widths" else [
+        found for found in candidate_cuts(ordered, settings.allowed_error, rng) if family in ("any", found[0])
+    ]
+    scored = []
+    for name, starts in candidates:
         cuts = np.unique([0, *starts, len(ordered)])
+        if len(cuts) < 3:
+            cuts = np.array([0, len(ordered) // 2, len(ordered)])
         labels = np.repeat(np.arange(len(cuts) - 1), np.diff(cuts))
-        scores.append(score_partition(name, ordered, labels, pairs, settings))
-        bounds.append(cuts / len(ordered))
-    best = int(np.argmin([score.criterion for score in scores]))
-    scores[best] = replace(scores[best], chosen=True)
-    return Partition(bounds[best], scores)
+        scored.append((score_partition(name, ordered, labels, pairs, settings), cuts / len(ordered)))
+    return scored
+
+
+def choose_partition(inputs: Floats, target: Floats, settings: Settings, rng: np.random.Generator) -> Partition:
+    scored = scored_partitions(inputs, target, settings, rng)
+    best, bounds = min(scored, key=lambda candidate: candidate[0].criterion)
+    return Partition(bounds, [replace(score, chosen=score is best) for score, _ in scored])

@@ -1,35 +1,64 @@
 """What the user may decide. Every default works without tuning."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from typing import Any, Literal
 
 from nncore.errors import SettingsError
+from nncore.presets import BUDGETS, PRESETS, Design, design_of
 
 MAX_HORIZON = 1000
 KINDS = ("price", "flow", "balance")
+_Rule = tuple[Callable[[Any], bool], str]
 
 
-def _whole(value: Any, low: int, high: int) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool) and low <= int(value) <= high
+def _whole(low: int, high: int, unit: str = "") -> _Rule:
+    return (
+        lambda v: isinstance(v, Integral) and not isinstance(v, bool) and low <= int(v) <= high,
+        f"a whole number{unit} from {low} to {high}",
+    )
 
 
-def _number(value: Any, low: float, high: float) -> bool:
-    return isinstance(value, Real) and math.isfinite(value) and low <= float(value) <= high
+def _number(low: float, high: float) -> _Rule:
+    return (
+        lambda v: isinstance(v, Real) and not isinstance(v, bool) and math.isfinite(v) and low <= float(v) <= high,
+        f"a number from {low:g} to {high:g}",
+    )
 
 
-_LEGAL: dict[str, tuple[Callable[[Any], bool], str]] = {
-    "horizon": (lambda v: _whole(v, 1, MAX_HORIZON), f"a whole number of days from 1 to {MAX_HORIZON}"),
-    "kind": (lambda v: v in ("auto", *KINDS), "auto, price, flow or balance"),
-    "seed": (lambda v: _whole(v, 0, 2**32 - 1), "a whole number from 0 to 4294967295"),
-    "allowed_error": (lambda v: _number(v, 0.01, 2), "a number from 0.01 to 2"),
-    "weights": (
-        lambda v: isinstance(v, tuple | list) and len(v) == 4 and all(_number(w, 0, 10) for w in v),
-        "four numbers from 0 to 10",
-    ),
-    "prune_threshold": (lambda v: _number(v, 0, 1), "a number from 0 to 1"),
+def _one_of(*names: str) -> _Rule:
+    return lambda v: isinstance(v, str) and v in names, f"{', '.join(names[:-1])} or {names[-1]}"
+
+
+def _several(counts: Collection[int], item: _Rule, accepted: str) -> _Rule:
+    return lambda v: isinstance(v, tuple | list) and len(v) in counts and all(map(item[0], v)), accepted
+
+
+_LEGAL: dict[str, _Rule] = {
+    "horizon": _whole(1, MAX_HORIZON, " of days"),
+    "kind": _one_of("auto", *KINDS),
+    "seed": _whole(0, 2**32 - 1),
+    "allowed_error": _number(0.01, 2),
+    "weights": _several([4], _number(0, 10), "four numbers from 0 to 10"),
+    "prune_threshold": _number(0, 1),
+    "preset": _one_of(*PRESETS),
+}
+_LEGAL_CHOICES: dict[str, _Rule] = {
+    "trainer": _one_of(*BUDGETS),
+    "hidden": _several(range(3), _whole(1, 512), "a list of up to two layer sizes from 1 to 512, such as [9]"),
+    "activation": _one_of("relu", "tanh", "sigmoid"),
+    "slope": _number(0.01, 100),
+    "head": _one_of("classes", "regression"),
+    "output": _one_of("softmax", "sigmoid", "linear", "step", "sign"),
+    "scaling": _one_of("none", "min-max", "equalising"),
+    "window": _whole(0, 250, " of days"),
+    "epochs": _whole(1, 100_000),
+    "rate": _number(1e-9, 1000),
+    "momentum": _number(0, 0.999),
+    "goal": _number(0, 100),
+    "margins": _several([2], _number(0.001, 0.499), "two numbers from 0.001 to 0.499"),
 }
 
 
@@ -41,17 +70,45 @@ class Settings:
     allowed_error: precision that is good enough, in standard deviations of the scaled target.
     weights: importance of non-uniformity, inconsistency, conversion error and class count.
     prune_threshold: a neuron weaker than this share of the strongest is tried for removal.
+    preset: a whole system. Each later field replaces one of its choices; None keeps the preset's.
     """
 
     horizon: int = 1
     kind: Literal["auto", "price", "flow", "balance"] = "auto"
     seed: int = 0
     allowed_error: float = 0.1
-    weights: tuple[float, float, float, float] = (0.25, 1.0, 1.0, 0.25)
+    weights: tuple[float, float, float, float] = (0.25, 1.0, 1.0, 0.1)
     prune_threshold: float = 0.3
+    preset: str = "default"
+    trainer: str | None = None
+    hidden: tuple[int, ...] | None = None
+    activation: str | None = None
+    slope: float | None = None
+    head: str | None = None
+    output: str | None = None
+    scaling: str | None = None
+    window: int | None = None
+    epochs: int | None = None
+    rate: float | None = None
+    momentum: float | None = None
+    goal: float | None = None
+    margins: tuple[float, float] | None = None
 
     def __post_init__(self) -> None:
-        for name, (is_legal, accepted) in _LEGAL.items():
+        for name, (is_legal, accepted) in (_LEGAL | _LEGAL_CHOICES).items():
             value = getattr(self, name)
-            if not is_legal(value):
+            if not (is_legal(value) or (value is None and name in _LEGAL_CHOICES)):
                 raise SettingsError(f"{name} is {value!r}; it must be {accepted}")
+            if isinstance(value, list):
+                object.__setattr__(self, name, tuple(value))
+        _ = self.design  # refuses choices that conflict
+
+    @property
+    def design(self) -> Design:
+        chosen = {name: value for name in _LEGAL_CHOICES if (value := getattr(self, name)) is not None}
+        return design_of(self.preset, chosen)
+
+    def with_system(self, preset: str, trainer: str | None = None) -> "Settings":
+        """The same problem, solved by a preset as it comes."""
+        problem = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in _LEGAL_CHOICES}
+        return Settings(**problem | {"preset": preset, "trainer": trainer})

@@ -1,7 +1,8 @@
 """The one training loop. A trainer is the rule that changes the weights in an epoch."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import ClassVar
 
 import numpy as np
 
@@ -12,18 +13,25 @@ from nncore.kernel import Patterns
 from nncore.network import Network
 from nncore.record import Epoch
 
+_EXPLOSION = 1e6
 
-class Trainer(Protocol):
+
+class Trainer(ABC):
     """Holds the state of one fit of one net."""
 
+    name: ClassVar[str]
+    finished = False  # set by a rule that has nothing left to do
+
+    @abstractmethod
     def epoch(self, net: Network, patterns: Patterns, rng: np.random.Generator) -> float:
         """Change `net.weights` in place; return the mean training loss."""
 
 
 @dataclass
-class AdamW:
+class AdamW(Trainer):
     """Mini-batch AdamW (Loshchilov and Hutter, 2019). The net gets a running average of the weights."""
 
+    name = "adamw"
     rate: float = 0.003
     decay: float = 0.1
     batch: int = 256
@@ -66,19 +74,26 @@ def fit(
     epochs: int,
     validation: Patterns | None = None,
     patience: int = 2,
+    goal: float = 0.0,
 ) -> Fit:
-    """Train a copy of `net`. With `validation`, stop early and keep the best epoch's weights."""
+    """Train a copy of `net`. With `validation`, stop early and keep the best epoch's weights.
+
+    Training also ends once the training loss reaches `goal`.
+    """
     net = net.copy()
     history: list[Epoch] = []
     best, best_epoch, best_loss = net, 0, np.inf
     for epoch in range(1, epochs + 1):
         training_loss = trainer.epoch(net, patterns, rng)
-        if not (np.isfinite(training_loss) and np.isfinite(net.weights).all()):
-            raise DivergenceError(f"{type(trainer).__name__} diverged in epoch {epoch}; lower its rate")
+        ceiling = _EXPLOSION * (1 + history[0].training_loss) if history else np.inf
+        if not (training_loss < ceiling and np.isfinite(net.weights).all()):
+            raise DivergenceError(f"the trainer {trainer.name} diverged in epoch {epoch}; lower its rate")
         validation_loss = training_loss if validation is None else loss_of(net, validation)
         history.append(Epoch(sum(net.sizes[1:-1]), training_loss, validation_loss))
         if validation is None or validation_loss < best_loss:
             best, best_epoch, best_loss = net.copy(), epoch, validation_loss
         elif epoch - best_epoch >= patience:
+            break
+        if trainer.finished or training_loss <= goal:
             break
     return Fit(best, history, best_epoch)

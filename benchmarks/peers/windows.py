@@ -60,5 +60,5 @@ def price_table(case: Case, price: "pd.Series[float]", log_returns: Floats) -> p
     quantiles = price.to_numpy()[origins, None] * np.exp(np.sort(log_returns[whole], axis=1))
     table = pd.DataFrame(quantiles, columns=columns(LEVELS))
     return table.assign(
-        series=price.name, origin=price.index[origins], date=price.index[origins + case.horizon]
+        series=str(price.name), origin=price.index[origins], date=price.index[origins + case.horizon]
     )

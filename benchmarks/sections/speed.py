@@ -1,6 +1,7 @@
 """Speed inside one process, imports left out, as ratios to a peer or to itself."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from benchmarks import datasets, synthetic
 from benchmarks.datasets import Case
@@ -36,6 +37,9 @@ def fitting(plan: Plan) -> Iterator[Row]:
 
 
 def classical(plan: Plan) -> Iterator[Row]:
+    # Compiling its trainer must not count against the classical way.
+    tiny = synthetic.closes(1, YEAR)
+    plan.product("classical", replace(tiny, train_until=tiny.days[-5]))
     for label, case, _ in _public_sets(plan):
         ours, theirs = plan.product("backtest", case, OUR_REPEATS), plan.product("classical", case)
         yield _faster(f"{label}: times faster than the classical way", ours.seconds, theirs.seconds, 10, 20)

@@ -41,14 +41,11 @@ async def latest_forecasts(request: Request, job: str, series: str | None = None
     """The last night's forecasts, of every series or of one."""
     files = (workspace_of(request).jobs.fresh() or {}).get(job)
     latest = files and files.latest.fresh()
-    if latest and series is None and latest.is_encoded:
-        return Response(latest.json, media_type=_JSON)
-    return Response(await run_in_threadpool(_latest_json, request, job, series), media_type=_JSON)
-
-
-def _latest_json(request: Request, job: str, series: str | None) -> bytes:
-    latest = workspace_of(request).job(job).latest.get()
-    return latest.json if series is None else forecast_json(latest.of(series), latest.labels)
+    # Once encoded, a reply costs four looks at files and no hand-over to a thread.
+    body = latest.encoded.get(series) if latest else None
+    if body is None:
+        body = await run_in_threadpool(lambda: workspace_of(request).job(job).latest.get().json(series))
+    return Response(body, media_type=_JSON)
 
 
 @router.get("/api/jobs")

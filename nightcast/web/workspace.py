@@ -1,9 +1,8 @@
 """The jobs and their files, reread only when a night, a rollback or an edit replaces one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -58,14 +57,12 @@ class Latest:
 
     table: pd.DataFrame
     labels: dict[str, Any]
+    encoded: dict[str | None, bytes] = field(default_factory=dict)
 
-    @cached_property
-    def json(self) -> bytes:
-        return forecast_json(self.table, self.labels)
-
-    @property
-    def is_encoded(self) -> bool:
-        return "json" in vars(self)
+    def json(self, series: str | None) -> bytes:
+        if series not in self.encoded:
+            self.encoded[series] = forecast_json(self.of(series), self.labels)
+        return self.encoded[series]
 
     def of(self, series: str | None) -> pd.DataFrame:
         if series is None:

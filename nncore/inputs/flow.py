@@ -6,7 +6,7 @@ from nncore.arrays import Floats, Ints, weekday
 from nncore.frame import Frame
 from nncore.inputs.grid import POWER, FlowGrid
 from nncore.inputs.sheet import NO_CHANGE, RECENT, UNTRAINED, Sheet, Use
-from nncore.inputs.smoothing import average, weekday_average
+from nncore.inputs.smoothing import average, shifted, weekday_average
 from nncore.inputs.yearly import add_yearly_inputs
 from nncore.panel import Panel
 from nncore.rows import Rows
@@ -57,10 +57,11 @@ def add_flow_inputs(sheet: Sheet, panel: Panel, rows: Rows, holidays: Ints) -> N
         return np.log(size / scale + 0.05)
 
     for days in (7, 28, 365):
-        sheet.add(RECENT, f"error {days}", Use.SHAPE, ratio(average(grid.error, days, grid.seen, grid.scale).take(origin)))
-    sheet.add(RECENT, "error of the weekday", Use.SHAPE, ratio(weekday_average(grid.error, 20, grid.seen).take(same_weekday)))
-    sheet.add(RECENT, "outliers", Use.SHAPE, ratio(average(np.abs(grid.miss), 120, grid.seen).take(origin)))
-    sheet.add(RECENT, "drift", Use.SHAPE, ratio(average(np.abs(grid.levels[10] - grid.levels[120]), 180).take(origin)) * (1 - fades["soon"]))
+        sheet.add(RECENT, f"error {days}", Use.SHAPE, ratio(average(grid.error, days, grid.judged, grid.scale).take(origin)))
+    sheet.add(RECENT, "error of the weekday", Use.SHAPE, ratio(weekday_average(grid.error, 20, grid.judged).take(same_weekday)))
+    sheet.add(RECENT, "outliers", Use.SHAPE, ratio(average(np.abs(grid.miss), 120, grid.judged).take(origin)))
+    sheet.add(RECENT, "drift", Use.SHAPE, ratio(average(np.abs(grid.adjusted - shifted(grid.level, 21)), 180, grid.judged).take(origin)) * (1 - fades["soon"]))
+    sheet.add(RECENT, "noise", Use.SHAPE, ratio(grid.noise.take(origin)))
 
     day = rows.day - grid.first
     for number in range(7):

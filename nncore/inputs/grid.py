@@ -5,13 +5,13 @@ import numpy as np
 from nncore.almanac import almanac
 from nncore.arrays import Floats, Ints
 from nncore.frame import compress
-from nncore.inputs.smoothing import average, by_day, by_weekday, lagged, weekday_average
+from nncore.inputs.smoothing import average, by_day, by_weekday, held, lagged, median_of_five, shifted, weekday_average
 from nncore.panel import Panel
 from nncore.knobs import K
 
 # The square root stands between additive and multiplicative seasons, and allows zeros and negatives.
 POWER = K.get("power", 0.5)
-_OUTLIER = K.get("outlier", 3.0)
+_OUTLIER = K.get("outlier", 4.0)
 
 
 class FlowGrid:
@@ -29,30 +29,40 @@ class FlowGrid:
         self.seen, self.raw = np.zeros(self.shape, np.float32), np.zeros(self.shape, np.float32)
         self.seen.ravel()[cells] = 1
         self.raw.ravel()[cells] = compressed - self.base[panel.series]
+        seen, raw = self.seen, self.raw
+        self.filled = by_day(held(by_weekday(raw), by_weekday(seen)))
+        self.judged = judged = seen * np.where(lagged(seen.cumsum(axis=1), 7) > 0, np.float32(1), np.float32(0.02))
 
-        self.clean = self._without_outliers()
-        rough = average(self.clean, 14, self.seen)
-        self.profiles = {weeks: weekday_average(self.clean - rough, weeks, self.seen) for weeks in K.get("profiles", (2, 8, 30))}
+        weekly = by_weekday(self.filled)
+        usual = by_day(median_of_five(*(shifted(weekly, back) for back in range(5))))
+        away = held(raw - usual, seen)
+        moved = median_of_five(*(shifted(away, back) for back in range(5)))
+        usual = usual + moved * K.get("follow", 1)
+        away = raw - usual
+        step = np.abs(raw - shifted(self.filled, 7) - shifted(held(raw - shifted(self.filled, 7), seen), 1))
+        self.noise = (average(np.sqrt(step), 120, judged) ** 2 + 0.05 * average(step, 120, judged)) * np.float32(0.6) + np.float32(1e-20)
+        odd = np.minimum(np.abs(away) / (_OUTLIER * self.noise), 1e3)
+        self.clean = (usual + away / np.maximum(odd, 1) ** K.get("redescend", 2)) * seen
+
+        rough = average(self.clean, 14, seen)
+        week = np.cumsum(self.clean, axis=1, dtype=np.float64); count = np.cumsum(seen, axis=1)
+        if K.get("boxrough", 1):
+            c = by_day(held(by_weekday(self.clean), by_weekday(seen)))
+            rough = sum(shifted(c, b) for b in range(7)) / 7
+        self.profiles = {weeks: weekday_average(self.clean - rough, weeks, judged) for weeks in (2, 8, 30)}
         self.profile = (self.profiles[8] + self.profiles[30]) / 2
         self.adjusted = self.clean - self.profile
-        slow = average(self.adjusted, 120, self.seen)
-        self.levels = {days: average(self.adjusted, days, self.seen, slow) for days in (3, 10, 35)} | {120: slow}
-        self.level = (self.levels[10] + self.levels[35]) / 2
-        self.miss = (self.raw - lagged(self.level, 1) - lagged(self.profile, 7)) * self.seen
-        self.error = np.abs(self.clean - lagged(self.level, 1) - lagged(self.profile, 7))
-        self.scale = average(self.error, 90, self.seen) + 0.02 * average(np.abs(self.miss), 365, self.seen) + np.float32(1e-20)
+        slow = average(self.adjusted, 120, judged)
+        self.levels = {days: average(self.adjusted, days, judged, slow) for days in (3, 10, 35)} | {120: slow}
+        errors = [average(np.abs(self.adjusted - shifted(v, K.get("lag", 10))), 180, judged) + 1e-20 for v in self.levels.values()]
+        least = np.minimum.reduce(errors)
+        weights = [(least / e).clip(0.1) ** K.get("sharp", 12) for e in errors]
+        total = sum(weights)
+        self.weights = {days: w / total for days, w in zip(self.levels, weights)}
+        self.level = sum(self.weights[days] * v for days, v in self.levels.items())
+        self.miss = (raw - shifted(self.level, 1) - shifted(self.profile, 7)) * seen
+        self.error = np.abs(self.clean - shifted(self.level, 1) - shifted(self.profile, 7))
+        self.scale = average(self.error, 90, judged) + 0.02 * average(np.abs(self.miss), 365, judged) + np.float32(1e-20)
 
     def cells(self, series: Ints, days: Ints) -> Ints:
         return series * np.int64(self.shape[1]) + (days - self.first)
-
-    def _without_outliers(self) -> Floats:
-        """Pull each value toward the median of its weekday over the last five weeks."""
-        weekly, seen = by_weekday(self.raw), by_weekday(self.seen)
-        position = np.arange(weekly.shape[-1])
-        filled = np.take_along_axis(weekly, np.maximum.accumulate(position * (seen > 0), axis=-1), -1)
-        a, b, c, d, e = (filled[..., (position - back).clip(0)] for back in range(5))
-        low, high = np.maximum(np.minimum(a, b), np.minimum(c, d)), np.minimum(np.maximum(a, b), np.maximum(c, d))
-        usual = by_day(np.maximum(np.minimum(low, high), np.minimum(np.maximum(low, high), e)))
-        away = self.raw - usual
-        reach = _OUTLIER * 2 * average(np.sqrt(np.abs(away)), 60, self.seen) ** 2
-        return (usual + away.clip(-reach, reach)) * self.seen

@@ -1,5 +1,6 @@
 """Input columns for a set of rows, and the frames that scale their target."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Flag, auto
 
@@ -52,7 +53,25 @@ class Sheet:
         )
 
     def add(self, group: str, name: str, use: Use, values: Floats | Mask) -> None:
+        import re
+        from nncore.knobs import K
+        if re.search(K.get("dropL", "weekday: day|room|zeros|: lead$|Orthodox"), f"{group}: {name}"):
+            use &= ~Use.LOCATION
+        if K.get("dropS") and re.search(K["dropS"], f"{group}: {name}"):
+            use &= ~Use.SPREAD
         self.columns[Column(group, name, use)] = values.astype(np.float32).clip(-_LARGEST_INPUT, _LARGEST_INPUT)
+
+    def start_from(self, location: Mapping[str, float], log_spread: Mapping[str, float]) -> None:
+        """Build starting weights into the untrained frame, so that training learns only how a job differs."""
+
+        def weighted(weights: Mapping[str, float]) -> Floats:
+            return np.array(list(weights.values()), np.float32) @ self.matrix(tuple(weights))
+
+        spread = np.exp(weighted(log_spread).clip(-2, 2))
+        self.frames[UNTRAINED] = self.frames[UNTRAINED].adjusted(weighted(location), spread)
+        for column, values in self.columns.items():
+            if column.use == Use.LOCATION:
+                values /= spread
 
     def matrix(self, keys: tuple[str, ...]) -> Floats:
         """(columns, rows)"""

@@ -64,3 +64,22 @@ def centred_sum(values: Floats, reach: int) -> Floats:
     padded = np.pad(values, ((0, 0), (reach + 1, reach)))
     running = padded.cumsum(axis=1, dtype=np.float64)
     return (running[:, 2 * reach + 1 :] - running[:, : -2 * reach - 1]).astype(np.float32)
+
+
+def median_of_three(a: Floats, b: Floats, c: Floats) -> Floats:
+    return np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c))
+
+
+def median_of_five(a: Floats, b: Floats, c: Floats, d: Floats, e: Floats) -> Floats:
+    low = np.maximum(np.minimum(a, b), np.minimum(c, d))
+    return median_of_three(low, np.minimum(np.maximum(a, b), np.maximum(c, d)), e)
+
+
+def held(values: Floats, seen: Floats) -> Floats:
+    """Each gap takes the value before it."""
+    return np.take_along_axis(values, np.maximum.accumulate(np.arange(values.shape[-1]) * (seen > 0), axis=-1), -1)
+
+
+def shifted(values: Floats, steps: int) -> Floats:
+    """The values `steps` earlier; the ends repeat."""
+    return values[..., (np.arange(values.shape[-1]) - steps).clip(0, values.shape[-1] - 1)]
