@@ -1,5 +1,6 @@
 """Templates as responses."""
 
+import re
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
@@ -45,7 +46,7 @@ def days_old(day: date) -> str:
 
 def prose(message: str) -> Markup:
     """A message with its `commands` set as code."""
-    parts = escape(message).split("`")
+    parts = map(escape, re.split("`([^`]+)`", message))
     return Markup().join(Markup("<code>%s</code>") % part if n % 2 else part for n, part in enumerate(parts))
 
 

@@ -18,6 +18,7 @@ Columns = Mapping[str, NDArray[Any]]
 
 MAX_PANELS = 12
 MAX_OUTCOMES = 250
+_THINNEST_BAR = 1 / 80  # of the chart's width
 _BANDS = (("98% range", "q01", "q99", theme.PALE_BLUE), ("80% range", "q10", "q90", theme.MID_BLUE))
 _TIME_LAYOUT = {
     "hovermode": "x unified",
@@ -86,10 +87,16 @@ def _hover(words: str) -> str:
 
 def class_chances(classes: Columns, last_value: float) -> Figure | None:
     """Classes differ in width, so a bar's area, not its height, is the probability."""
-    drawable = np.isfinite(classes["high"] - classes["low"]) & (classes["high"] > classes["low"])
-    if not drawable.any():
+    bounded = np.isfinite(classes["high"] - classes["low"])
+    edges = np.append(classes["low"][bounded][:1], classes["high"][bounded])
+    if not bounded.any() or edges[0] == edges[-1]:
         return None
-    low, high, chance = (classes[name][drawable] for name in ("low", "high", "probability"))
+    below = np.append(0, np.cumsum(classes["probability"][bounded]))
+    # The outer classes are wide and nearly empty, and would squeeze the rest.
+    shown = np.interp([0.003, 0.997], below / below[-1], edges)
+    left, right = float(min(shown[0], last_value)), float(max(shown[1], last_value))
+    kept = _spaced(edges, _THINNEST_BAR * (right - left or edges[-1] - edges[0]))
+    low, high, chance = edges[kept[:-1]], edges[kept[1:]], np.diff(below[kept])
     bars = {
         "type": "bar",
         "x": (low + high) / 2,
@@ -100,9 +107,6 @@ def class_chances(classes: Columns, last_value: float) -> Figure | None:
         "marker": {"color": "#8fb1d8", "line": {"color": "white", "width": 0.5}},
     }
     last = {"type": "line", "x0": last_value, "x1": last_value, "y0": 0, "y1": 1, "yref": "paper"}
-    # The outer classes are wide and nearly empty, and would squeeze the rest.
-    shown = np.interp([0.003, 0.997], np.append(0, np.cumsum(chance)), np.append(low[:1], high))
-    left, right = float(min(shown[0], last_value)), float(max(shown[1], last_value))
     margin = (right - left) / 20
     layout = {
         "xaxis": theme.axis("Next value (dashed: the last one)", range=[left - margin, right + margin]),
@@ -110,6 +114,15 @@ def class_chances(classes: Columns, last_value: float) -> Figure | None:
         "shapes": [last | {"line": {"color": theme.INK, "dash": "dash", "width": 1.2}}],
     }
     return {"data": [bars], "layout": layout}
+
+
+def _spaced(edges: NDArray[Any], gap: float) -> list[int]:
+    """Which edges to draw. Classes pile up at zero sales, and a hair-thin bar would flatten all others."""
+    kept = [0]
+    for index in range(1, len(edges) - 1):
+        if min(edges[index] - edges[kept[-1]], edges[-1] - edges[index]) >= gap:
+            kept.append(index)
+    return [*kept, len(edges) - 1]
 
 
 def fan_chart(history: pd.DataFrame, forecast: pd.DataFrame) -> "go.Figure":

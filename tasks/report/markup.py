@@ -4,6 +4,7 @@ import base64
 import gzip
 import json
 import math
+from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
@@ -25,17 +26,25 @@ def environment(*folders: Path) -> Environment:
     templates = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    templates.filters.update(amount=amount, percent=percent, chance=chance, fixed=fixed, counted=counted)
+    for form in (amount, likely_range, percent, chance, fixed, counted):
+        templates.filters[form.__name__] = form
     return templates
 
 
-def amount(value: float | None) -> str:
-    """A value in a series' own units, to five significant digits or the whole number."""
+def amount(value: float | None, beside: float = 0.0) -> str:
+    """A value to five significant digits or the whole number, and no finer than a larger one `beside` it."""
     if value is None or not math.isfinite(value):
         return NO_FIGURE
-    if value == 0 or not 1e-6 < abs(value) < 1e15:
+    size = max(abs(value), abs(beside))
+    if not 1e-6 < size < 1e15:
         return f"{value:.5g}"
-    return f"{value:,.{max(0, 4 - math.floor(math.log10(abs(value))))}f}"
+    return f"{value:z,.{max(0, 4 - math.floor(math.log10(size)))}f}"
+
+
+def likely_range(forecast: Mapping[str, float]) -> str:
+    """The 80% range of one row of a forecast table."""
+    low, high = forecast["q10"], forecast["q90"]
+    return f"{amount(low, high)} \N{EN DASH} {amount(high, low)}"
 
 
 def fixed(value: float | None, form: str = ",.3f") -> str:

@@ -4,7 +4,7 @@ import pytest
 
 from nncore.record import InputWorth
 from tasks.report import charts, diagnostics
-from tasks.report.markup import amount, percent
+from tasks.report.markup import amount, likely_range, percent
 
 QUANTILES = {"q01": 0.0, "q10": 1.0, "q50": 2.0, "q90": 3.0, "q99": 4.0}
 
@@ -28,6 +28,22 @@ def test_a_class_bars_area_is_its_probability():
     assert bars["y"] * bars["width"] == pytest.approx([0.6, 0.4])
 
 
+def test_classes_piled_at_zero_keep_their_chance_and_flatten_no_other_bar():
+    edges = np.array([0, 0, 0.001, 2, 5, 10, 140])
+    chances = np.array([0.1, 0.1, 0.3, 0.3, 0.199, 0.001])
+    figure = charts.class_chances({"low": edges[:-1], "high": edges[1:], "probability": chances}, 2.0)
+    [bars] = figure["data"]
+    assert bars["y"] * bars["width"] == pytest.approx([0.5, 0.3, 0.199, 0.001])
+    assert figure["layout"]["xaxis"]["range"][1] < 11
+
+
+def test_a_certain_value_has_no_class_chart():
+    assert (
+        charts.class_chances({"low": np.zeros(2), "high": np.zeros(2), "probability": np.ones(2) / 2}, 0)
+        is None
+    )
+
+
 def test_the_python_figure_has_a_panel_a_series_titled_in_plain_text():
     names = ["<b>a</b>", "b"]
     history = pd.DataFrame({"series": names, "date": pd.Timestamp("2024-01-01"), "value": [1.5, 2.5]})
@@ -45,4 +61,5 @@ def test_a_drivers_name_is_not_markup():
 def test_numbers_are_readable_at_any_size():
     values = [1234567.8, 153.456, 1.08234, -0.00012345, 0, float("nan"), None]
     assert list(map(amount, values)) == ["1,234,568", "153.46", "1.0823", "-0.00012345", "0", *"\u2013\u2013"]
+    assert likely_range({"q10": 0.00083168, "q90": 11.78}) == "0.001 \u2013 11.780"
     assert percent(-0.0001, 1, signed=True) == "+0.0%"

@@ -73,6 +73,15 @@ def test_series_that_need_attention_come_first(model, data):
     assert panel_names(html)[:2] == ["Main Street", "Harbour"]
 
 
+def test_a_rival_that_beats_the_baseline_is_not_hidden(model, data):
+    tested = model.record.verification
+    losses = {"net": 0.9, tested.baseline: 1.0, "GJR-GARCH": 0.8}
+    scores = {name: replace(tested.scores["net"], pinball=loss) for name, loss in losses.items()}
+    record = replace(model.record, verification=replace(tested, scores=scores))
+    html = render_report("", replace(model, record=record), data, model.predict(data), {})
+    assert "GJR-GARCH did better than that baseline. Against it, the net's skill is -12.5%" in html
+
+
 @pytest.mark.parametrize("count", [500, 5000])
 def test_it_stays_under_5_mb(model, count):
     names = [f"A shop with a rather long name, number {number}" for number in range(count)]
