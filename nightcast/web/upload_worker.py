@@ -78,5 +78,4 @@ def _write_previews(folder: UploadFolder, history: pd.DataFrame, table: pd.DataF
 
 
 if __name__ == "__main__":
-    os.nice(10)  # the API comes first when cores are few
     work(UploadFolder(Path(sys.argv[1])))

@@ -107,8 +107,9 @@ class Uploads:
 
 async def _run_worker(folder: UploadFolder) -> None:
     # -P keeps a `storage` or `tasks` folder in the user's directory from shadowing ours.
-    command = [sys.executable, "-P", "-m", "nightcast.web.upload_worker", folder.path]
-    process = await asyncio.create_subprocess_exec(*command, start_new_session=True)
+    command = ["nice", sys.executable, "-P", "-m", "nightcast.web.upload_worker", folder.path]
+    # Its own group, so that Ctrl+C reaches only the server. In its own session Linux would ignore `nice`.
+    process = await asyncio.create_subprocess_exec(*command, process_group=0)
     try:
         await asyncio.wait_for(process.wait(), limits.WORK_SECONDS)
     except TimeoutError:
