@@ -10,6 +10,7 @@ from nncore.arrays import Ints, as_dates, to_day, weekday
 
 # Carnival to Corpus Christi.
 EASTER_SEASON = (-48, 61)
+_THURSDAY = 3
 
 
 @dataclass(frozen=True)
@@ -24,18 +25,29 @@ class Almanac:
     from_easter: Ints
     from_orthodox_easter: Ints
 
+    @property
+    def date(self) -> Ints:
+        """1225 is 25 December."""
+        return self.month * 100 + self.day_of_month
+
     def same_date(self, months_back: int) -> Ints:
         """The same day of an earlier month, or that month's last day."""
         start, length = _month_span(self.days, months_back)
         return start + np.minimum(self.day_of_month, length) - 1
 
     def same_weekday(self, years_back: int) -> Ints:
-        """The same nth weekday of the month; the last stays the last, as holidays do in May and August."""
+        """The same nth weekday of the month; the last stays the last, as holidays do in May and August.
+
+        November's days keep their distance from Thanksgiving, its fourth Thursday.
+        """
         start, length = _month_span(self.days, 12 * years_back)
         first = start + (self.days - start) % 7
         last = first + (start + length - 1 - first) // 7 * 7
-        is_last = (self.day_of_month + 7 > self.month_length) & (self.month != 11)
-        return np.where(is_last, last, np.minimum(first + (self.day_of_month - 1) // 7 * 7, last))
+        is_last = self.day_of_month + 7 > self.month_length
+        nth = np.where(is_last, last, first + (self.day_of_month - 1) // 7 * 7)
+        own_start = self.days - self.day_of_month + 1
+        from_thursday = self.days - own_start - (_THURSDAY - weekday(own_start)) % 7
+        return np.where(self.month == 11, start + (_THURSDAY - weekday(start)) % 7 + from_thursday, nth)
 
     def same_easter_day(self, years_back: int, orthodox: bool = False) -> Ints:
         offset = self.from_orthodox_easter if orthodox else self.from_easter

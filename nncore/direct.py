@@ -4,19 +4,19 @@ A class net learns a plain shift slowly, one class at a time. These links take t
 cheap refits tell which input groups help on validation periods that are split by time.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from nncore.arrays import Floats, Ints
-from nncore.inputs.sheet import DRIVER, KNOWN, RECENT, Column, Sheet, Use
-from nncore.knobs import K
+from nncore.inputs.sheet import Sheet, Use
+from nncore.ridge import DROPPED, Ridge
 
-PERIODS = K.get("periods", 5)
-_PENALTIES = K.get("pens", (3e-3, 1e-2, 3e-2, 1e-1, 3e-1, 1.0, 10.0))
-_DROPPED = 1e9
-_HUBER = K.get("huber", 1.5)
-_EVIDENCE = 1.0
+PERIODS = 5
+_HUBER = 1.3
+_LIGHT_PENALTY = 0.03
+_REWEIGHTINGS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,96 +51,79 @@ class DirectFit:
     kept: set[str]
 
 
-def _spread(logarithm: Floats) -> Floats:
-    return np.exp(logarithm.clip(-3, 3))
-
-
-class _Regression:
-    """Patterns lie in order of time. Sums by period give every cross-validated fit without another pass."""
-
-    def __init__(self, sheet: Sheet, columns: list[Column], bounds: Ints) -> None:
-        self.columns = columns
-        self.inputs = np.stack([*(sheet.columns[column] for column in columns), np.ones(len(sheet), np.float32)])
-        self.periods = [slice(start, end) for start, end in zip(bounds[:-1], bounds[1:], strict=True)]
-        self.grams = np.array([self.inputs[:, p] @ self.inputs[:, p].T for p in self.periods], np.float64)
-        self.count = len(sheet)
-        self.moments = np.zeros(self.grams.shape[:2])
-
-    def aim_at(self, target: Floats) -> None:
-        self.moments = np.array([self.inputs[:, p] @ target[p] for p in self.periods], np.float64)
-
-    def _ridge(self, penalties: Floats) -> Floats:
-        return np.diag(np.append(penalties, 1e-4) * self.count)
-
-    def solve(self, penalties: Floats) -> Floats:
-        system = self.grams.sum(axis=0) + self._ridge(penalties)
-        return np.linalg.solve(system, self.moments.sum(axis=0)).astype(np.float32)
-
-    def solve_without_each_period(self, penalties: Floats) -> Floats:
-        systems = self.grams.sum(axis=0) - self.grams + self._ridge(penalties)
-        return np.linalg.solve(systems, (self.moments.sum(axis=0) - self.moments)[..., None])[..., 0]
-
-    def losses(self, penalties: Floats) -> Floats:
-        """Each period's share of the mean squared error, less a constant."""
-        weights = self.solve_without_each_period(penalties)
-        return (weights * ((self.grams @ weights[..., None])[..., 0] - 2 * self.moments)).sum(axis=1) / self.count
-
-    def unseen_fit(self, penalties: Floats) -> Floats:
-        weights = self.solve_without_each_period(penalties).astype(np.float32)
-        return np.concatenate([w @ self.inputs[:, p] for w, p in zip(weights, self.periods, strict=True)])
-
-    def choose_penalties(self) -> tuple[Floats, dict[str, float]]:
-        """One penalty for all, then each group kept, damped or dropped. Also each group's gain."""
-        groups = np.array([column.group for column in self.columns])
-        common = min(_PENALTIES, key=lambda penalty: self.losses(np.full(len(groups), penalty)).sum())
-        penalties, gains = np.full(len(groups), common), {}
-        for group in reversed(dict.fromkeys(groups.tolist())):
-            choices = {p: self.losses(np.where(groups == group, p, penalties)) for p in (common / 10, common, common * 10)}
-            best = min(choices, key=lambda penalty: choices[penalty].sum()) if K.get("damp", 1) else common
-            gain = self.losses(np.where(groups == group, _DROPPED, penalties)) - choices[best]
-            gains[group] = float(gain.sum())
-            # An outside series must prove itself; the series' own calendar need only do no harm.
-            needed = _EVIDENCE * gain.std() * np.sqrt(len(gain)) if group.startswith((DRIVER, KNOWN)) else -K.get("lenient", 0) * gain.std() * np.sqrt(len(gain))
-            penalties[groups == group] = best if group == RECENT or gain.sum() >= needed else _DROPPED
-        return penalties, gains
-
-    def links(self, penalties: Floats) -> Links:
-        used = penalties < _DROPPED
-        keys = tuple(column.key for column, keep in zip(self.columns, used, strict=True) if keep)
-        return Links(keys, penalties[used], self.solve(penalties)[np.append(used, True)])
+@dataclass(frozen=True, eq=False)
+class _Solution:
+    links: Links
+    unseen: Floats
+    worth: dict[str, float]
+    kept: set[str]
 
 
 def fit_direct(sheet: Sheet, target: Floats, days: Ints, like: Direct | None = None) -> DirectFit:
     """Patterns are in order of `days`. With `like`, keep its columns and penalties instead of choosing."""
-    cuts = days[(np.arange(1, PERIODS) * len(days)) // PERIODS]
-    bounds = np.concatenate([[0], np.searchsorted(days, cuts), [len(days)]])
-    worth: dict[str, float] = {}
-    kept: set[str] = set()
-
-    def solve(use: Use, known: Links | None, start: Floats, refine, unit: float) -> tuple[Links, Floats]:
-        columns = [c for c in sheet.columns if (c.key in known.keys if known else use in c.use and sheet.columns[c].any())]
-        regression = _Regression(sheet, columns, bounds)
-        penalties = known.penalties if known else np.full(len(columns), _PENALTIES[0])
-        regression.aim_at(start)
-        for _ in range(2):
-            fitted = regression.solve(penalties) @ regression.inputs
-            step = refine(fitted)
-            regression.aim_at(fitted + step)
-        if not known:
-            penalties, gains = regression.choose_penalties()
-            for group, gain in gains.items():
-                worth[group] = worth.get(group, 0) + gain * unit / (float(step.var()) + 1e-9)
-        kept.update(c.group for c, penalty in zip(columns, penalties, strict=True) if penalty < _DROPPED)
-        return regression.links(penalties), regression.unseen_fit(penalties)
+    cuts = np.searchsorted(days, days[np.arange(1, PERIODS) * len(days) // PERIODS])
+    known = (like.location, like.log_spread) if like else (None, None)
+    spreads = _ridge(sheet, Use.SPREAD, known[1], cuts)
+    # Days that are expected to scatter widely say less about the location.
+    calm = _spread(-0.75 * spreads.start @ spreads.inputs)
+    calm /= calm.mean()
+    aim = target * calm
 
     def huber_step(fitted: Floats) -> Floats:
-        miss = target - fitted
-        reach = _HUBER * np.abs(miss).clip(0, 5).mean() + 1e-6
-        return miss.clip(-reach, reach) / max((np.abs(miss) < reach).mean(dtype=np.float32), 0.3)
+        miss = aim - fitted
+        size = np.abs(miss)
+        reach = _HUBER * size.clip(0, 5).mean() + 1e-6
+        return miss.clip(-reach, reach) / max((size < reach).mean(dtype=np.float32), np.float32(0.3))
 
-    location, centre = solve(Use.LOCATION, like and like.location, target.clip(-10, 10), huber_step, 0.5)
+    def gamma_step(fitted: Floats) -> Floats:
+        return (size / _spread(fitted)).clip(0, 5) - 1
+
+    location = _solve(_ridge(sheet, Use.LOCATION, known[0], cuts, calm), huber_step, known[0])
+    centre = location.unseen / calm
     size = np.abs(target - centre)
-    log_spread, logarithm = solve(
-        Use.SPREAD, like and like.log_spread, np.log(size + 0.5) - np.float32(0.3), lambda fitted: (size / _spread(fitted)).clip(0, K.get("sclip", 5)) - 1, 0.25
-    )
-    return DirectFit(Direct(location, log_spread), centre, _spread(logarithm), (target - centre) / _spread(logarithm), worth, kept)
+    log_spread = _solve(spreads, gamma_step, known[1])
+    spread = _spread(log_spread.unseen)
+    # The pinball loss goes as the root of the squared error, and loses half as much again to a wrong spread.
+    worth = {
+        group: location.worth.get(group, 0) / 2 + log_spread.worth.get(group, 0) / 4
+        for group in location.worth | log_spread.worth
+    }
+    direct = Direct(location.links, log_spread.links)
+    return DirectFit(direct, centre, spread, (target - centre) / spread, worth, location.kept | log_spread.kept)
+
+
+def _spread(logarithm: Floats) -> Floats:
+    return np.exp(logarithm.clip(-3, 3))
+
+
+def _ridge(sheet: Sheet, use: Use, known: Links | None, cuts: Ints, weights: Floats | None = None) -> Ridge:
+    columns = [
+        column
+        for column, values in sheet.columns.items()
+        if (column.key in known.keys if known else use in column.use and values.any())
+    ]
+    inputs = np.stack([*(sheet.columns[column] for column in columns), np.ones(len(sheet), np.float32)])
+    if weights is not None:
+        inputs *= weights
+    starts = sheet.starts.get(use, {})
+    start = np.array([*(starts.get(column.key, 0) for column in columns), 0], np.float32)
+    return Ridge(columns, inputs, start, cuts)
+
+
+def _solve(ridge: Ridge, step_from: Callable[[Floats], Floats], known: Links | None) -> _Solution:
+    """Reweighted least squares: `step_from` gives each pattern's move toward a lower loss."""
+    penalties = known.penalties if known else np.full(len(ridge.columns), _LIGHT_PENALTY)
+    weights = ridge.start
+    for _ in range(_REWEIGHTINGS):
+        fitted = weights @ ridge.inputs
+        step = step_from(fitted)
+        ridge.aim_at(fitted + step)
+        weights = ridge.solve(penalties)
+    worth = {}
+    if not known:
+        penalties, gains = ridge.choose_penalties()
+        worth = {group: gain / (float(step.var()) + 1e-9) for group, gain in gains.items()}
+    used = penalties < DROPPED
+    columns = [column for column, is_used in zip(ridge.columns, used, strict=True) if is_used]
+    links = Links(tuple(c.key for c in columns), penalties[used], ridge.solve(penalties)[np.append(used, True)])
+    return _Solution(links, ridge.unseen_fit(penalties), worth, {column.group for column in columns})

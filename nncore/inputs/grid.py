@@ -5,13 +5,23 @@ import numpy as np
 from nncore.almanac import almanac
 from nncore.arrays import Floats, Ints
 from nncore.frame import compress
-from nncore.inputs.smoothing import average, by_day, by_weekday, held, lagged, median_of_five, shifted, weekday_average
+from nncore.inputs.smoothing import (
+    average,
+    by_day,
+    by_weekday,
+    held,
+    median_of_five,
+    shifted,
+    weekday_average,
+)
 from nncore.panel import Panel
-from nncore.knobs import K
+from nncore.rows import Rows
 
 # The square root stands between additive and multiplicative seasons, and allows zeros and negatives.
-POWER = K.get("power", 0.5)
-_OUTLIER = K.get("outlier", 4.0)
+POWER = 0.5
+LEVEL_DAYS = (3, 10, 35, 120)
+_OUTLIER = 4  # in units of the noise
+_TINY = np.float32(1e-20)
 
 
 class FlowGrid:
@@ -29,40 +39,46 @@ class FlowGrid:
         self.seen, self.raw = np.zeros(self.shape, np.float32), np.zeros(self.shape, np.float32)
         self.seen.ravel()[cells] = 1
         self.raw.ravel()[cells] = compressed - self.base[panel.series]
-        seen, raw = self.seen, self.raw
-        self.filled = by_day(held(by_weekday(raw), by_weekday(seen)))
-        self.judged = judged = seen * np.where(lagged(seen.cumsum(axis=1), 7) > 0, np.float32(1), np.float32(0.02))
+        self.filled = by_day(held(by_weekday(self.raw), by_weekday(self.seen)))
+        # A series' first week has no weekday to be compared with, so it hardly counts.
+        self.age = np.arange(7 * weeks) - (panel.days[panel.offsets[:-1], None] - self.first)
+        self.judged = judged = self.seen * np.where(self.age >= 7, np.float32(1), np.float32(0.02))
+        self.noise = self._noise()
+        clean = self._without_outliers()
 
-        weekly = by_weekday(self.filled)
-        usual = by_day(median_of_five(*(shifted(weekly, back) for back in range(5))))
-        away = held(raw - usual, seen)
-        moved = median_of_five(*(shifted(away, back) for back in range(5)))
-        usual = usual + moved * K.get("follow", 1)
-        away = raw - usual
-        step = np.abs(raw - shifted(self.filled, 7) - shifted(held(raw - shifted(self.filled, 7), seen), 1))
-        self.noise = (average(np.sqrt(step), 120, judged) ** 2 + 0.05 * average(step, 120, judged)) * np.float32(0.6) + np.float32(1e-20)
-        odd = np.minimum(np.abs(away) / (_OUTLIER * self.noise), 1e3)
-        self.clean = (usual + away / np.maximum(odd, 1) ** K.get("redescend", 2)) * seen
-
-        rough = average(self.clean, 14, seen)
-        week = np.cumsum(self.clean, axis=1, dtype=np.float64); count = np.cumsum(seen, axis=1)
-        if K.get("boxrough", 1):
-            c = by_day(held(by_weekday(self.clean), by_weekday(seen)))
-            rough = sum(shifted(c, b) for b in range(7)) / 7
-        self.profiles = {weeks: weekday_average(self.clean - rough, weeks, judged) for weeks in (2, 8, 30)}
+        steady = by_day(held(by_weekday(clean), by_weekday(self.seen)))
+        away = clean - sum(shifted(steady, back) for back in range(7)) / np.float32(7)
+        self.profiles = {weeks: weekday_average(away, weeks, judged) for weeks in (2, 8, 30)}
         self.profile = (self.profiles[8] + self.profiles[30]) / 2
-        self.adjusted = self.clean - self.profile
-        slow = average(self.adjusted, 120, judged)
-        self.levels = {days: average(self.adjusted, days, judged, slow) for days in (3, 10, 35)} | {120: slow}
-        errors = [average(np.abs(self.adjusted - shifted(v, K.get("lag", 10))), 180, judged) + 1e-20 for v in self.levels.values()]
-        least = np.minimum.reduce(errors)
-        weights = [(least / e).clip(0.1) ** K.get("sharp", 12) for e in errors]
-        total = sum(weights)
-        self.weights = {days: w / total for days, w in zip(self.levels, weights)}
-        self.level = sum(self.weights[days] * v for days, v in self.levels.items())
-        self.miss = (raw - shifted(self.level, 1) - shifted(self.profile, 7)) * seen
-        self.error = np.abs(self.clean - shifted(self.level, 1) - shifted(self.profile, 7))
-        self.scale = average(self.error, 90, judged) + 0.02 * average(np.abs(self.miss), 365, judged) + np.float32(1e-20)
+        self.adjusted = clean - self.profile
+        slow = average(self.adjusted, LEVEL_DAYS[-1], judged)
+        self.levels = {days: average(self.adjusted, days, judged, slow) for days in LEVEL_DAYS[:-1]}
+        self.levels[LEVEL_DAYS[-1]] = slow
+        self.level = sum(self.levels.values()) / np.float32(len(LEVEL_DAYS))
+        expected = shifted(self.level, 1) + shifted(self.profile, 7)
+        self.miss = (self.raw - expected) * self.seen
+        self.error = np.abs(clean - expected)
+        self.scale = average(self.error, 90, judged) + 0.02 * average(np.abs(self.miss), 365, judged) + _TINY
 
     def cells(self, series: Ints, days: Ints) -> Ints:
         return series * np.int64(self.shape[1]) + (days - self.first)
+
+    def latest_weekday(self, rows: Rows, weekday_of: Ints) -> Ints:
+        """Each row's latest cell, up to its origin, on the same weekday as `weekday_of`."""
+        return self.cells(rows.series, np.maximum(rows.origin - (rows.origin - weekday_of) % 7, self.first))
+
+    def _noise(self) -> Floats:
+        """The usual miss of a day, judged so that neither a trend nor a few holidays inflate it."""
+        weekly = self.raw - shifted(self.filled, 7)
+        step = np.abs(weekly - shifted(held(weekly, self.seen), 1))
+        usual = average(np.sqrt(step), 120, self.judged) ** 2 + 0.05 * average(step, 120, self.judged)
+        return 0.6 * usual + _TINY
+
+    def _without_outliers(self) -> Floats:
+        """Medians follow a shift of level within three days, and ignore a shorter spike."""
+        usual = median_of_five(*(shifted(self.filled, 7 * back) for back in range(5)))
+        away = held(self.raw - usual, self.seen)
+        usual += median_of_five(*(shifted(away, back) for back in range(5)))
+        away = self.raw - usual
+        oddness = np.minimum(np.abs(away), 1e3 * self.noise) / (_OUTLIER * self.noise)
+        return (usual + away / np.maximum(oddness, 1) ** 2) * self.seen

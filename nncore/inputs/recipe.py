@@ -8,11 +8,13 @@ import numpy as np
 
 from nncore.dataset import Dataset
 from nncore.inputs.changes import Changes
+from nncore.inputs.cycles import add_cycle_inputs
 from nncore.inputs.drivers import add_driver_inputs, driver_lags
 from nncore.inputs.flow import add_flow_inputs
 from nncore.inputs.known import add_known_inputs, input_names
 from nncore.inputs.naive import naive_frames
 from nncore.inputs.sheet import DRIVER, KNOWN, Sheet, join_sheets
+from nncore.inputs.starting_weights import starting_weights
 from nncore.inputs.walk import add_walk_inputs
 from nncore.panel import Panel
 from nncore.record import Kind
@@ -38,6 +40,8 @@ class Recipe:
 
     def sheet(self, data: Dataset, rows: Rows) -> Sheet:
         """`rows` may come in any order."""
+        if len(data.series) <= _BATCH_SERIES:
+            return self._build(data, data.series, rows)
         order = np.argsort(rows.series, kind="stable")
         places = np.empty_like(order)
         places[order] = np.arange(len(order))
@@ -54,11 +58,13 @@ class Recipe:
     def _build(self, data: Dataset, panel: Panel, rows: Rows) -> Sheet:
         changes = Changes(panel, relative=self.kind == "price")
         at = panel.as_of(rows.series, rows.origin)
-        sheet = Sheet(naive_frames(self.kind, changes, rows, at))
+        sheet = Sheet(naive_frames(self.kind, changes, rows, at), starts=starting_weights(self.kind))
         if self.kind == "flow":
             add_flow_inputs(sheet, panel, rows, data.holidays)
         else:
             add_walk_inputs(sheet, changes, rows, at)
+        if self.kind == "balance":
+            add_cycle_inputs(sheet, changes, rows, at)
         add_driver_inputs(sheet, data.drivers, self.drivers, rows)
         add_known_inputs(sheet, data.known, self.known, panel, rows)
         return sheet

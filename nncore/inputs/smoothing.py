@@ -52,13 +52,6 @@ def weekday_average(values: Floats, half_life_weeks: float, seen: Floats) -> Flo
     return by_day(average(by_weekday(values), half_life_weeks, by_weekday(seen)))
 
 
-def lagged(values: Floats, days: int) -> Floats:
-    """Zeros come in from the left."""
-    moved = np.zeros_like(values)
-    moved[..., days:] = values[..., :-days]
-    return moved
-
-
 def centred_sum(values: Floats, reach: int) -> Floats:
     """Looks `reach` days ahead: only for days long past."""
     padded = np.pad(values, ((0, 0), (reach + 1, reach)))
@@ -77,9 +70,10 @@ def median_of_five(a: Floats, b: Floats, c: Floats, d: Floats, e: Floats) -> Flo
 
 def held(values: Floats, seen: Floats) -> Floats:
     """Each gap takes the value before it."""
-    return np.take_along_axis(values, np.maximum.accumulate(np.arange(values.shape[-1]) * (seen > 0), axis=-1), -1)
+    latest = np.maximum.accumulate(np.arange(values.shape[-1]) * (seen > 0), axis=-1)
+    return np.take_along_axis(values, latest, -1)
 
 
 def shifted(values: Floats, steps: int) -> Floats:
     """The values `steps` earlier; the ends repeat."""
-    return values[..., (np.arange(values.shape[-1]) - steps).clip(0, values.shape[-1] - 1)]
+    return values.take(np.arange(values.shape[-1]) - steps, axis=-1, mode="clip")

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from nncore.almanac import almanac
 from nncore.arrays import Floats, Ints, weekday
 from nncore.inputs.changes import Changes
-from nncore.inputs.sheet import NO_CHANGE, RECENT, UNTRAINED, Sheet, Use
+from nncore.inputs.sheet import NO_CHANGE, OTHERS, RECENT, UNTRAINED, Sheet, Use
 from nncore.rows import Rows
 from nncore.knobs import K
 
@@ -45,8 +44,6 @@ def add_walk_inputs(sheet: Sheet, changes: Changes, rows: Rows, at: Ints) -> Non
     sheet.add("momentum", "drift 30", Use.LOCATION, own["drift 30"] * (1 + far / 2))
     _add_job_means(sheet, changes, shared, at, near)
     _add_week(sheet, rows)
-    if K.get("cycle", 1):
-        _add_cycles(sheet, changes, rows, at)
 
 
 def _add_job_means(sheet: Sheet, changes: Changes, shared: dict[str, Floats], at: Ints, near: Floats) -> None:
@@ -55,56 +52,14 @@ def _add_job_means(sheet: Sheet, changes: Changes, shared: dict[str, Floats], at
     count = np.bincount(days)[origins]
     for name, values in shared.items():
         mean = np.bincount(days, values)[origins] / count
-        sheet.add("other series", name, Use.SHAPE, mean)
+        sheet.add(OTHERS, name, Use.SHAPE, mean)
         if name in ("change", "drift 2"):
-            sheet.add("other series", f"{name} ahead", Use.LOCATION, mean * near)
+            sheet.add(OTHERS, f"{name} ahead", Use.LOCATION, mean * near)
 
 
 def _add_week(sheet: Sheet, rows: Rows) -> None:
     near = 1 / rows.step
     day = weekday(rows.day)
     for number in range(7):
-        sheet.add("weekday", f"day {number}", Use.LOCATION | Use.SPREAD, (day == number) * near)
+        sheet.add("weekday", f"day {number}", Use.SPREAD, (day == number) * near)
     sheet.add("weekday", "days closed", Use.SPREAD, np.log((rows.day - rows.origin) * near))
-
-
-def _add_cycles(sheet: Sheet, changes: Changes, rows: Rows, at: Ints) -> None:
-    """What the series did over the same stretch of earlier quarters and years."""
-    panel = changes.panel
-    first, last = int(panel.days.min()), int(max(panel.days.max(), rows.day.max()))
-    facts = almanac(first, last)
-    path = np.cumsum(changes.change, dtype=np.float64)
-    scale = changes.scale[at] * np.sqrt(rows.step)
-    every = np.arange(len(panel)).repeat(len(facts.days))
-    daily = path[panel.as_of(every, np.tile(facts.days, len(panel)))].reshape(len(panel), -1)
-    size = changes.size(60)[panel.as_of(every, np.tile(facts.days, len(panel)))].reshape(len(panel), -1)
-    start = panel.days[panel.offsets[rows.series]]
-    origin, day = rows.origin - first, rows.day - first
-
-    def moves(earlier: list[Ints]) -> tuple[Floats, Floats]:
-        total, absolute, count = np.zeros(len(rows)), np.zeros(len(rows)), np.zeros(len(rows))
-        for back in earlier:
-            begin, end = back[origin], back[day]
-            usable = (begin >= start + 10) & (end <= rows.origin)
-            b, e = (begin - first).clip(0), (end - first).clip(0)
-            move = (daily[rows.series, e] - daily[rows.series, b])
-            move = np.where(usable, move / np.sqrt(size[rows.series, e] * changes.scale[at] * rows.step), 0).clip(-8, 8)
-            total += move
-            absolute += np.abs(move)
-            count += usable
-        return total / (count + 0.5), np.log((absolute + 1) / (count + 1))
-
-    for group, name, earlier in (
-        ("month", "months", [facts.same_date(m) for m in range(1, 7)]),
-        ("month", "quarters", [facts.same_date(m) for m in (3, 6, 9)]),
-        ("year", "last year", [facts.same_date(12)]),
-        ("year", "years", [facts.same_date(m) for m in (12, 24, 36, 48)]),
-        ("year", "year by weeks", [facts.days - 364, facts.days - 728]),
-        ("weekday", "weeks", [facts.days - 7 * w for w in range(1, 13)]),
-    ):
-        mean, absolute = moves(earlier)
-        sheet.add(group, name, Use.LOCATION, mean)
-        sheet.add(group, f"{name} size", Use.SPREAD, absolute)
-    for half_life in (20, 120):
-        gap = (path - changes.average(path - path[panel.offsets[panel.series]], half_life) - path[panel.offsets[panel.series]])[at]
-        sheet.add("reversion", f"gap {half_life}", Use.LOCATION, gap / changes.size(60)[at] * np.sqrt(rows.step) / half_life)
