@@ -1,4 +1,4 @@
-"""The two heads: how values become a net's inputs and targets, and its outputs a forecast. Needs only NumPy."""
+"""The two heads: from values to a net's inputs and targets, and from its outputs back. Needs only NumPy."""
 
 from dataclasses import dataclass, replace
 
@@ -28,7 +28,9 @@ class Coding:
         scaled, target_scaler = design.scaling != "none", None
         if design.head == "regression":
             bounded = scaled or design.output == "sigmoid"
-            target_scaler = Scaler.of(target[:, None] if bounded else np.array([[0.0], [1.0]]), design.scaling)
+            target_scaler = Scaler.of(
+                target[:, None] if bounded else np.array([[0.0], [1.0]]), design.scaling
+            )
         return cls(design, Scaler.of(inputs, design.scaling) if scaled else None, target_scaler)
 
     def net_inputs(self, inputs: Floats) -> Floats:
@@ -48,7 +50,7 @@ class Coding:
             return np.log(usual)
         if self.design.output == "sigmoid":
             usual = usual.clip(1e-4, 1 - 1e-4)
-            return np.log(usual / (1 - usual))
+            return np.log(usual / (1 - usual)) / self.design.slope
         return usual if self.design.output == "linear" else np.zeros(len(usual))
 
     def searching(self) -> "Coding":

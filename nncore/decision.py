@@ -37,5 +37,7 @@ def comparator_tree(outputs: Floats) -> Ints:
     while alive.shape[1] > 1:
         paired = alive.shape[1] // 2 * 2
         left, right = alive[:, :paired:2], alive[:, 1:paired:2]
-        alive = np.hstack([np.where(outputs[rows, left] >= outputs[rows, right], left, right), alive[:, paired:]])
+        alive = np.hstack(
+            [np.where(outputs[rows, left] >= outputs[rows, right], left, right), alive[:, paired:]]
+        )
     return alive[:, 0]

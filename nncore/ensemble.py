@@ -4,45 +4,56 @@ import numpy as np
 
 from nncore.arrays import Floats
 from nncore.classes import Classes
+from nncore.coding import Coding
 from nncore.kernel import Patterns, make_patterns
 from nncore.network import Network, new_network
+from nncore.presets import BUDGETS, Design
+from nncore.trainers import trainer_for
 from nncore.training import AdamW, Fit, Trainer, fit
 from nncore.workers import in_parallel
-from nncore.knobs import K
 
-NETS = K.get("nets", 2)
-MOST_EPOCHS = K.get("epochs", 30)
+NETS = 2
+_RATE, _DECAY, _AVERAGING = 0.003, 0.1, 0.01
 
 
-def class_patterns(inputs: Floats, target: Floats, classes: Classes) -> Patterns:
-    return make_patterns(inputs, classes.soft_targets(), classes.labels(target))
+def coded_patterns(coding: Coding, inputs: Floats, target: Floats, classes: Classes) -> Patterns:
+    return make_patterns(coding.net_inputs(inputs), *coding.net_targets(target, classes))
 
 
 def some_patterns(patterns: Patterns, which: slice) -> Patterns:
     return make_patterns(patterns.inputs[which], patterns.targets, patterns.labels[which])
 
 
-def untrained_net(inputs: int, hidden: tuple[int, ...], classes: Classes, rng: np.random.Generator) -> Network:
-    return new_network((inputs, *hidden, len(classes)), rng, output_bias=np.log(classes.shares))
+def untrained_net(
+    inputs: int, hidden: tuple[int, ...], coding: Coding, classes: Classes, rng: np.random.Generator
+) -> Network:
+    design, bias = coding.design, coding.resting_bias(classes)
+    sizes = (inputs, *hidden, len(bias))
+    return new_network(sizes, rng, bias, design.activation, design.output, design.slope, design.uniform)
 
 
-def new_trainer(patterns: int) -> Trainer:
-    return AdamW(rate=K.get("rate", 0.003), decay=K.get("decay", 0.1), batch=int(np.clip(patterns // 50, 32, 256)), averaging=K.get("avg", 0.01))
+def new_trainer(design: Design, patterns: int) -> Trainer:
+    return trainer_for(design, AdamW(_RATE, _DECAY, int(np.clip(patterns // 50, 32, 256)), _AVERAGING))
 
 
 def train_nets(
     hidden: tuple[int, ...],
+    coding: Coding,
     classes: Classes,
     patterns: Patterns,
     seed: int,
-    epochs: tuple[int, ...] = (MOST_EPOCHS,) * NETS,
+    epochs: tuple[int, ...] | None = None,
     validation: Patterns | None = None,
 ) -> list[Fit]:
-    """One net for each entry of `epochs`, side by side."""
+    """One net for each entry of `epochs`, side by side; by default, as the design says."""
+    design = coding.design
+    budget, patience = BUDGETS[design.trainer]
+    epochs = epochs or (design.epochs or budget,) * (NETS if design.ensemble else 1)
 
     def train_one(number: int, most: int) -> Fit:
         rng = np.random.default_rng([seed, number])
-        net = untrained_net(patterns.inputs.shape[1], hidden, classes, rng)
-        return fit(net, new_trainer(len(patterns.labels)), patterns, rng, most, validation)
+        net = untrained_net(patterns.inputs.shape[1], hidden, coding, classes, rng)
+        trainer = new_trainer(design, len(patterns.labels))
+        return fit(net, trainer, patterns, rng, most, validation, design.epochs or patience, design.goal)
 
     return in_parallel(train_one, range(len(epochs)), epochs)

@@ -54,7 +54,9 @@ class _SelfSizing(BaseEstimator):  # type: ignore[misc]
         if settings.hidden is None:
             per_round = -(-_ROUND_UPDATES * batch // len(labels))
             threshold = settings.prune_threshold
-            net = grow_and_prune(net, new_trainer, training, validation, rng, threshold, per_round, _ROUNDS).net
+            net = grow_and_prune(
+                net, new_trainer, training, validation, rng, threshold, per_round, _ROUNDS
+            ).net
         net = new_network(net.sizes, rng, 0.0, self.activation, output)
         epochs = fit(net, new_trainer(), training, rng, _MOST_EPOCHS, validation, _PATIENCE).best_epoch
         if output == "softmax":

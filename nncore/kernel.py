@@ -50,9 +50,9 @@ def shape_of(net: Network) -> Shape:
 def make_patterns(inputs: Floats, targets: Floats, labels: Ints | None = None) -> Patterns:
     """One memory layout and dtype, so that the kernel compiles once."""
     return Patterns(
-        np.require(inputs, np.float32, "CW"),
-        np.require(targets, np.float32, "CW"),
-        np.require(np.arange(len(inputs)) if labels is None else labels, np.int64, "CW"),
+        np.require(inputs, np.float32, ["C", "W"]),
+        np.require(targets, np.float32, ["C", "W"]),
+        np.require(np.arange(len(inputs)) if labels is None else labels, np.int64, ["C", "W"]),
     )
 
 
@@ -164,7 +164,9 @@ def forward(shape: Shape, weights: Floats, patterns: Patterns, rows: Ints, space
             np.dot(layer, inputs.T, sums)
         else:
             np.dot(layer, _block(space[0, depth - 1], 0, sizes[depth - 1] + 1, batch), sums)
-        _activate_inplace(space[0, depth][: sums.size], shape.output if depth == top else shape.hidden, shape.slope)
+        _activate_inplace(
+            space[0, depth][: sums.size], shape.output if depth == top else shape.hidden, shape.slope
+        )
         space[0, depth][sums.size : sums.size + batch] = _ONE
         start += layer.size
     if shape.output == SOFTMAX:
@@ -190,7 +192,9 @@ def backward(shape: Shape, weights: Floats, batch: int, space: Floats, gradient:
             np.dot(errors, _block(space[0, 0], 0, batch, below), slopes)
         else:
             np.dot(errors, _block(space[0, depth - 1], 0, below, batch).T, slopes)
-            np.dot(_block(weights, end, neurons, below).T, errors, _block(space[1, depth - 1], 0, below, batch))
+            np.dot(
+                _block(weights, end, neurons, below).T, errors, _block(space[1, depth - 1], 0, below, batch)
+            )
 
 
 class AdamStep(NamedTuple):
@@ -205,7 +209,7 @@ def adam_epoch(
 ) -> float:
     """One AdamW pass after `done` updates; returns the mean loss.
 
-    The rows of `state`: weights, two moments, the running average of the weights, and 1 where a weight decays.
+    The rows of `state`: weights, two moments, the weights' running average, and 1 where a weight decays.
     """
     weights, first, second, average, decays = state[0], state[1], state[2], state[3], state[4]
     space, gradient, loss = workspace(shape, batch), np.empty_like(weights), 0.0
@@ -215,14 +219,16 @@ def adam_epoch(
         backward(shape, weights, len(rows), space, gradient)
         done += 1
         rate = np.float32(step.rate * np.sqrt(1 - 0.99**done) / (1 - 0.9**done))
-        pull, shrink = np.float32(max(step.averaging, 3 / (done + 2))), step.rate * step.decay
+        pull, shrink = max(step.averaging, np.float32(3 / (done + 2))), step.rate * step.decay
         share = np.float32(1 / batch)
         for i in range(len(weights)):
             # The tiny offset keeps a dead neuron's moments out of the slow denormal range.
             slope = gradient[i] * share + np.float32(1e-15)
             first[i] += np.float32(0.1) * (slope - first[i])
             second[i] += np.float32(0.01) * (slope * slope - second[i])
-            weights[i] -= rate * first[i] / (np.sqrt(second[i]) + np.float32(1e-8)) + shrink * decays[i] * weights[i]
+            weights[i] -= (
+                rate * first[i] / (np.sqrt(second[i]) + np.float32(1e-8)) + shrink * decays[i] * weights[i]
+            )
             average[i] += pull * (weights[i] - average[i])
     return loss / len(order)
 
@@ -257,9 +263,15 @@ class DescentStep(NamedTuple):
 
 @compiled
 def descent_epoch(
-    shape: Shape, weights: Floats, moves: Floats, patterns: Patterns, order: Ints, online: bool, step: DescentStep
+    shape: Shape,
+    weights: Floats,
+    moves: Floats,
+    patterns: Patterns,
+    order: Ints,
+    online: bool,
+    step: DescentStep,
 ) -> tuple[float, int]:
-    """One pass of `move = momentum * move - rate * gradient`; returns the mean loss and the patterns that taught.
+    """One pass of `move = momentum * move - rate * gradient`; returns the mean loss and how many taught.
 
     Online, each pattern moves the weights. Otherwise they stay, and `moves` gathers the whole pass's move.
     """

@@ -10,6 +10,7 @@ import pandas as pd
 from nncore.arrays import Floats, as_dates
 from nncore.context import Context
 from nncore.dataset import Dataset
+from nncore.decision import k_winners
 from nncore.metrics import chance_above, mean_of
 from nncore.predictor import NET, Predictor
 from nncore.record import Record
@@ -25,7 +26,7 @@ class Model:
     served: str  # "net", or the baseline that beat it
     predictor: Predictor
     trained_through: date
-    settled: Predictor  # as of the last full fit: later days are unseen by it, however often `predictor` is updated
+    settled: Predictor  # as of the last full fit: however often `predictor` is updated, later days are unseen
     synthesised_through: date
     chosen_through: date  # the last day that had a say in the structure
     context: Context
@@ -33,10 +34,26 @@ class Model:
 
     @classmethod
     def new(
-        cls, settings: Settings, record: Record, served: str, predictor: Predictor, data: Dataset, chosen: date
+        cls,
+        settings: Settings,
+        record: Record,
+        served: str,
+        predictor: Predictor,
+        data: Dataset,
+        chosen: date,
     ) -> "Model":
         today = data.last_date
-        return cls(settings, record, served, predictor, today, predictor, today, chosen, Context.of(data, predictor.recipe))
+        return cls(
+            settings,
+            record,
+            served,
+            predictor,
+            today,
+            predictor,
+            today,
+            chosen,
+            Context.of(data, predictor.recipe),
+        )
 
     def with_live_spread(self, factors: Mapping[str, float]) -> "Model":
         return replace(self, live_spread={name: float(factor) for name, factor in factors.items()})
@@ -70,6 +87,25 @@ class Model:
             "high": edges[:, 1:].ravel(),
             "probability": predictor.probabilities(sheet).ravel().astype(np.float64),
         })  # fmt: skip
+
+    def likeliest(self, data: Dataset, k: int = 1) -> pd.DataFrame:
+        """Each forecast's `k` likeliest classes: `series, date, step, rank, low, high, probability`.
+
+        Where a baseline is served, the ranges are the net's and their probabilities the baseline's.
+        """
+        classes, count = self.class_probabilities(data, self.settings.horizon), len(self.predictor.classes)
+        table = self.predict(data)
+        if self.served != NET:
+            quantiles = table[QUANTILE_COLUMNS].to_numpy()
+            edges = classes["high"].to_numpy().reshape(-1, count).T[:-1]
+            above = np.column_stack([chance_above(edge, quantiles) for edge in edges])
+            classes["probability"] = -np.diff(above, prepend=1, append=0).ravel()
+        winners = k_winners(classes["probability"].to_numpy().reshape(-1, count), k)
+        rows, ranks = np.indices(winners.shape).reshape(2, -1)
+        chosen = classes.iloc[rows * count + winners.ravel()].reset_index(drop=True)
+        chosen.insert(1, "date", table["date"].to_numpy()[rows])
+        chosen.insert(3, "rank", ranks + 1)
+        return chosen
 
 
 def forecast_table(data: Dataset, rows: Rows, quantiles: Floats) -> pd.DataFrame:

@@ -12,6 +12,7 @@ import numpy as np
 from nncore.baselines import Baseline
 from nncore.calendars import Calendar
 from nncore.classes import Classes
+from nncore.coding import Coding
 from nncore.context import Context
 from nncore.dataset import Dataset
 from nncore.direct import Direct, Links
@@ -21,7 +22,9 @@ from nncore.model import Model
 from nncore.network import Network
 from nncore.panel import Panel
 from nncore.predictor import Predictor
+from nncore.presets import Design
 from nncore.record import Epoch, InputWorth, PartitionScore, Record, Scores, StructureChange, Verification
+from nncore.scaling import Scaler
 from nncore.settings import Settings
 
 # The inputs' formulas belong to the format: weights mean nothing beside other inputs.
@@ -30,15 +33,20 @@ _DOCUMENT = "model.json"
 _TYPES = {
     kind.__name__: kind
     for kind in (
-        Baseline, Calendar, Classes, Context, Dataset, Direct, Epoch, InputWorth, Links, Model, Network, Panel,
-        PartitionScore, Predictor, Recipe, Record, Scores, Settings, StructureChange, Verification,
+        Baseline, Calendar, Classes, Coding, Context, Dataset, Design, Direct, Epoch, InputWorth, Links,
+        Model, Network, Panel, PartitionScore, Predictor, Recipe, Record, Scaler, Scores, Settings,
+        StructureChange, Verification,
     )
 }  # fmt: skip
 
 
 def save_model(model: Model, path: Path, history: Dataset | None = None) -> None:
     arrays: dict[str, Any] = {}
-    document = {"format_version": FORMAT_VERSION, "model": _encode(model, arrays), "history": _encode(history, arrays)}
+    document = {
+        "format_version": FORMAT_VERSION,
+        "model": _encode(model, arrays),
+        "history": _encode(history, arrays),
+    }
     with path.open("wb") as file:
         np.savez(file, **arrays)
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
@@ -75,7 +83,9 @@ def _load(path: Path, part: str) -> Any:
 def _encode(value: Any, arrays: dict[str, Any]) -> Any:
     """Every JSON object has one key, its type, so that no user's text can pass for one."""
     if is_dataclass(value):
-        return {type(value).__name__: {f.name: _encode(getattr(value, f.name), arrays) for f in fields(value)}}
+        return {
+            type(value).__name__: {f.name: _encode(getattr(value, f.name), arrays) for f in fields(value)}
+        }
     if isinstance(value, np.ndarray):
         if not np.isfinite(value).all():
             raise ModelFileError("the model has non-finite weights and was not saved")

@@ -31,7 +31,7 @@ ACTIVATIONS: dict[Activation, Callable[[Floats, float], Floats]] = {
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """`sizes` runs from inputs to outputs. A softmax output trains on cross-entropy, others on squared error."""
+    """`sizes` runs from inputs to outputs. Softmax trains on cross-entropy, others on squared error."""
 
     sizes: tuple[int, ...]
     weights: Floats
@@ -44,7 +44,9 @@ class Network:
         """Views of the weights, each (neurons, inputs + 1), with the bias last."""
         shapes = [(neurons, inputs + 1) for inputs, neurons in pairwise(self.sizes)]
         ends = np.cumsum([rows * columns for rows, columns in shapes])
-        return [part.reshape(shape) for part, shape in zip(np.split(self.weights, ends[:-1]), shapes, strict=True)]
+        return [
+            part.reshape(shape) for part, shape in zip(np.split(self.weights, ends[:-1]), shapes, strict=True)
+        ]
 
     def with_layers(self, layers: list[Floats]) -> "Network":
         sizes = (self.sizes[0], *(len(layer) for layer in layers))

@@ -8,6 +8,7 @@ from nncore.network import Activation
 from nncore.scaling import Scaling
 
 Head = Literal["classes", "regression"]
+PARTITIONS = ("any", "merged", "normal scores", "equal shares", "equal widths", "Kohonen")
 MARGINS = (0.3, 0.02)  # "on" lies within the first of 1, "off" within the second of 0
 # For each trainer, its most epochs and how many it may spend without a gain on validation.
 BUDGETS = {
@@ -33,7 +34,7 @@ class Design:
     window: int = 0  # past values as inputs, with no direct links; 0 stands for our own inputs
     scaling: Scaling = "none"
     head: Head = "classes"
-    partition: Literal["any", "merged", "equal widths"] = "any"
+    partition: str = "any"  # the family of candidates that the classes come from
     hidden: tuple[int, ...] | None = None
     sizing: Literal["grow", "grid", "share of inputs"] = "grow"
     searcher: str = "adamw"  # the trainer of the nets that sizing tries
@@ -52,23 +53,25 @@ class Design:
     def has_zones(self) -> bool:
         return self.trainer.startswith("sufficiency")
 
-    @property
-    def grows(self) -> bool:
-        return self.hidden is None and self.sizing == "grow"
-
 
 _PUBLISHED = Design(scaling="min-max", activation="sigmoid", output="sigmoid", uniform=0.3, ensemble=False)
 _REGRESSION = replace(_PUBLISHED, head="regression", output="linear")
 PRESETS = {
     "default": Design(),
-    "forecast": replace(_PUBLISHED, trainer="sufficiency", searcher="sufficiency", window=10, partition="merged"),
+    "forecast": replace(
+        _PUBLISHED, trainer="sufficiency", searcher="sufficiency", window=10, partition="merged"
+    ),
     "thesis": replace(_REGRESSION, trainer="levenberg-marquardt", window=1, hidden=(9,)),
     "rouble": replace(_REGRESSION, trainer="backpropagation", window=10, sizing="share of inputs", rate=0.05),
     "two-layer": replace(
         _PUBLISHED, trainer="backpropagation", window=10, hidden=(16, 16), partition="equal widths", rate=0.5
     ),
     "classical": Design(
-        trainer="backpropagation", searcher="backpropagation", partition="equal widths", sizing="grid", ensemble=False
+        trainer="backpropagation",
+        searcher="backpropagation",
+        partition="equal widths",
+        sizing="grid",
+        ensemble=False,
     ),
 }
 # What a trainer needs of the net, unless the user says otherwise.
@@ -85,8 +88,8 @@ _THRESHOLDS = ("step", "sign")
 def design_of(preset: str, chosen: dict[str, Any]) -> Design:
     design = PRESETS[preset]
     if chosen.get("trainer", design.trainer) != design.trainer:
-        # The preset's rate belongs to its own trainer.
-        design = replace(design, rate=None, **_IMPLIED.get(chosen["trainer"], {}))
+        # The preset's rate and search belong to its own trainer.
+        design = replace(design, rate=None, searcher="adamw", **_IMPLIED.get(chosen["trainer"], {}))
     head = chosen.get("head", design.head)
     if head != PRESETS[preset].head:
         design = replace(design, searcher="adamw")

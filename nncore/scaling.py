@@ -31,7 +31,9 @@ class Scaler:
     def scaled(self, columns: Floats) -> Floats:
         """(rows, columns)"""
         pairs = zip(columns.T, self.knots.T, strict=True)
-        return np.column_stack([_through(values, knots, self._levels) for values, knots in pairs]).astype(np.float32)
+        return np.column_stack([_through(values, knots, self._levels) for values, knots in pairs]).astype(
+            np.float32
+        )
 
     def restored(self, columns: Floats) -> Floats:
         pairs = zip(columns.T, self.knots.T, strict=True)

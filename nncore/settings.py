@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any, Literal
 
 from nncore.errors import SettingsError
-from nncore.presets import BUDGETS, PRESETS, Design, design_of
+from nncore.presets import BUDGETS, PARTITIONS, PRESETS, Design, design_of
 
 MAX_HORIZON = 1000
 KINDS = ("price", "flow", "balance")
@@ -23,7 +23,9 @@ def _whole(low: int, high: int, unit: str = "") -> _Rule:
 
 def _number(low: float, high: float) -> _Rule:
     return (
-        lambda v: isinstance(v, Real) and not isinstance(v, bool) and math.isfinite(v) and low <= float(v) <= high,
+        lambda v: (
+            isinstance(v, Real) and not isinstance(v, bool) and math.isfinite(v) and low <= float(v) <= high
+        ),
         f"a number from {low:g} to {high:g}",
     )
 
@@ -47,11 +49,14 @@ _LEGAL: dict[str, _Rule] = {
 }
 _LEGAL_CHOICES: dict[str, _Rule] = {
     "trainer": _one_of(*BUDGETS),
-    "hidden": _several(range(3), _whole(1, 512), "a list of up to two layer sizes from 1 to 512, such as [9]"),
+    "hidden": _several(
+        range(3), _whole(1, 512), "a list of up to two layer sizes from 1 to 512, such as [9]"
+    ),
     "activation": _one_of("relu", "tanh", "sigmoid"),
     "slope": _number(0.01, 100),
     "head": _one_of("classes", "regression"),
     "output": _one_of("softmax", "sigmoid", "linear", "step", "sign"),
+    "partition": _one_of(*PARTITIONS),
     "scaling": _one_of("none", "min-max", "equalising"),
     "window": _whole(0, 250, " of days"),
     "epochs": _whole(1, 100_000),
@@ -86,6 +91,7 @@ class Settings:
     slope: float | None = None
     head: str | None = None
     output: str | None = None
+    partition: str | None = None
     scaling: str | None = None
     window: int | None = None
     epochs: int | None = None
@@ -110,5 +116,5 @@ class Settings:
 
     def with_system(self, preset: str, trainer: str | None = None) -> "Settings":
         """The same problem, solved by a preset as it comes."""
-        problem = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in _LEGAL_CHOICES}
-        return Settings(**problem | {"preset": preset, "trainer": trainer})
+        choices: dict[str, Any] = dict.fromkeys(_LEGAL_CHOICES) | {"preset": preset, "trainer": trainer}
+        return replace(self, **choices)

@@ -10,12 +10,13 @@ from nncore.audit import audited
 from nncore.baselines import fit_baselines
 from nncore.calibration import calibrated_spread
 from nncore.classes import Classes
+from nncore.coding import Coding
 from nncore.dataset import Dataset
 from nncore.direct import DirectFit
-from nncore.ensemble import class_patterns, new_trainer, some_patterns, train_nets, untrained_net
+from nncore.ensemble import coded_patterns, some_patterns, train_nets
 from nncore.errors import DataError
 from nncore.inputs.recipe import Recipe
-from nncore.inputs.sheet import DRIVER, KNOWN, RECENT, Use
+from nncore.inputs.sheet import DRIVER, KNOWN, Use
 from nncore.kernel import Patterns
 from nncore.kinds import choose_kind
 from nncore.model import Model
@@ -24,14 +25,15 @@ from nncore.predictor import NET, Predictor, hidden_inputs
 from nncore.record import Epoch, InputWorth, Record, Verification
 from nncore.samples import Windows, period_ends, sliding_windows
 from nncore.settings import Settings
-from nncore.structure import Synthesis, grow_and_prune, neuron_bounds
-from nncore.updating import refitted
+from nncore.sizing import sized
+from nncore.structure import Synthesis, neuron_bounds
+from nncore.updating import linked_target, refitted
 from nncore.verification import Exam, assess
 from nncore.workers import with_serial_blas
-from nncore.knobs import K
 
 Progress = Callable[[str], None]
-_SUFFICIENT_PATTERNS = K.get("suff", 20_000)
+_SUFFICIENT_PATTERNS = 20_000
+_LEAST_SERVED_SKILL = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,13 +48,15 @@ class Sample:
     training: int
     seen: int
     last_seen_day: int
-    direct: DirectFit
+    direct: DirectFit | None
     hidden_keys: tuple[str, ...]
     inputs: Floats
+    target: Floats  # what the direct links leave for the nets
+    coding: Coding
 
     def patterns(self, classes: Classes, most: int | None = None) -> tuple[Patterns, Patterns]:
         """For training and for validation, each thinned evenly to at most `most`."""
-        everything = class_patterns(self.inputs, self.direct.residual, classes)
+        everything = coded_patterns(self.coding, self.inputs, self.target, classes)
         training, validation = (
             some_patterns(everything, slice(start, stop, -((start - stop) // most) if most else 1))
             for start, stop in ((0, self.training), (self.training, self.seen))
@@ -89,53 +93,59 @@ def build_samples(data: Dataset, settings: Settings) -> Sample:
         kind, kind_losses = choose_kind(data.until(to_date(last_seen_day)), settings.horizon, rng)
     else:
         kind, kind_losses = settings.kind, {}
-    recipe = Recipe.with_all_inputs(kind, data)
+    recipe = Recipe.with_all_inputs(kind, data, settings.design.window)
     windows = sliding_windows(recipe, data, settings.horizon, np.random.default_rng(settings.seed))
     seen = windows[: windows.count_through(last_seen_day)]
-    direct = seen.fit_direct()
-    keys = tuple(c.key for c in seen.sheet.columns if Use.HIDDEN in c.use and c.group in direct.kept)
+    direct, target = linked_target(recipe, seen)
+    kept = (
+        direct.kept
+        if direct
+        else {column.group for column, values in seen.sheet.columns.items() if values.any()}
+    )
+    keys = tuple(c.key for c in seen.sheet.columns if Use.HIDDEN in c.use and c.group in kept)
+    inputs = hidden_inputs(seen.sheet, keys)
     # Series that all began lately leave few patterns before a cut that is made by days.
     training = int(np.clip(windows.count_through(last_training_day), len(seen) // 2, len(seen) - 1))
     return Sample(
-        data, settings, recipe.keeping(direct.kept), kind_losses, windows,
-        training, len(seen), last_seen_day, direct, keys, hidden_inputs(seen.sheet, keys),
+        data, settings, recipe.keeping(kept), kind_losses, windows,
+        training, len(seen), last_seen_day, direct, keys, inputs, target,
+        Coding.of(settings.design, inputs, target),
     )  # fmt: skip
 
 
 @with_serial_blas
 def score_samples(sample: Sample) -> Partition:
     rng = np.random.default_rng(sample.settings.seed)
-    return choose_partition(sample.inputs, sample.direct.residual, sample.settings, rng)
+    return choose_partition(sample.inputs, sample.target, sample.settings, rng)
 
 
 @with_serial_blas
 def synthesise_structure(sample: Sample, partition: Partition) -> Structure:
-    rng = np.random.default_rng(sample.settings.seed)
-    classes = Classes.of(sample.direct.residual, partition.bounds)
+    classes = Classes.of(sample.target, partition.bounds)
     training, validation = sample.patterns(classes, most=_SUFFICIENT_PATTERNS)
-    net = untrained_net(len(sample.hidden_keys), (K.get("hidden", len(classes)),), classes, rng)
-    synthesis = grow_and_prune(
-        net, lambda: new_trainer(len(training.labels)), training, validation, rng, sample.settings.prune_threshold, K.get("per", 1), K.get("rounds", 8)
-    )
-    return Structure(partition, synthesis)
+    return Structure(partition, sized(sample.coding, classes, training, validation, sample.settings))
 
 
 @with_serial_blas
 def train(sample: Sample, structure: Structure) -> Trained:
-    classes = Classes.of(sample.direct.residual, structure.partition.bounds)
+    classes = Classes.of(sample.target, structure.partition.bounds)
     training, validation = sample.patterns(classes)
     hidden = structure.synthesis.net.sizes[1:-1]
-    fits = train_nets(hidden, classes, training, sample.settings.seed, validation=validation)
+    fits = train_nets(hidden, sample.coding, classes, training, sample.settings.seed, validation=validation)
     seen = sample.windows[: sample.seen]
     predictor = Predictor(
         sample.recipe,
-        sample.direct.direct,
+        sample.direct.direct if sample.direct else None,
         sample.hidden_keys,
+        sample.coding,
         classes,
         nets=tuple(found.net for found in fits),
         epochs=tuple(found.best_epoch for found in fits),
         baselines=fit_baselines(seen.sheet, seen.rows.step, seen.outcomes),
     )
+    if sample.coding.target:
+        held_out = seen[sample.training :]
+        predictor = predictor.with_errors_on(held_out.sheet, held_out.outcomes)
     return Trained(structure, predictor, fits[0].history)
 
 
@@ -146,7 +156,9 @@ def verify(sample: Sample, trained: Trained, garch: bool = False) -> Verificatio
     if not len(windows):
         raise DataError("too little history: no days are left to verify the net on")
     predictor = trained.predictor
-    forecasts = {who: predictor.quantiles(windows.sheet, windows.rows.step, who) for who in (NET, *predictor.baselines)}
+    forecasts = {
+        who: predictor.quantiles(windows.sheet, windows.rows.step, who) for who in (NET, *predictor.baselines)
+    }
     verification = assess(exam, forecasts)
     return audited(verification, predictor, sample.data, exam, forecasts[NET]) if garch else verification
 
@@ -156,28 +168,34 @@ def finish(sample: Sample, trained: Trained, verification: Verification) -> Mode
     """The model to serve: the verified structure, fitted through the latest day."""
     spread = calibrated_spread(trained.predictor, *sample.unseen())
     predictor = replace(refitted(trained.predictor, sample.windows, sample.settings.seed), spread=spread)
-    synthesis, direct = trained.structure.synthesis, sample.direct
+    synthesis = trained.structure.synthesis
     record = Record(
         kind=sample.recipe.kind,
         kind_losses=sample.kind_losses,
         patterns=len(sample.windows),
         partitions=trained.structure.partition.scores,
-        inputs=[
-            InputWorth(group, group.startswith((DRIVER, KNOWN)), worth, group in direct.kept)
-            for group, worth in sorted(direct.worth.items(), key=lambda item: -item[1])
-        ],
-        neuron_bounds=neuron_bounds(sample.training, len(sample.hidden_keys), len(predictor.classes)),
+        inputs=_input_worth(sample.direct) if sample.direct else [],
+        neuron_bounds=neuron_bounds(sample.training, len(sample.hidden_keys), synthesis.net.sizes[-1]),
         hidden=synthesis.net.sizes[1:-1],
         synthesis_epochs=synthesis.epochs,
         changes=synthesis.changes,
         training_epochs=trained.history,
         verification=verification,
     )
-    served = NET if verification.skill >= K.get("gate", 0) else verification.baseline
+    served = NET if verification.skill >= _LEAST_SERVED_SKILL else verification.baseline
     return Model.new(sample.settings, record, served, predictor, sample.data, to_date(sample.last_seen_day))
 
 
-def synthesise(data: Dataset, settings: Settings, progress: Progress | None = None, garch: bool = False) -> Model:
+def _input_worth(direct: DirectFit) -> list[InputWorth]:
+    return [
+        InputWorth(group, group.startswith((DRIVER, KNOWN)), worth, group in direct.kept)
+        for group, worth in sorted(direct.worth.items(), key=lambda item: -item[1])
+    ]
+
+
+def synthesise(
+    data: Dataset, settings: Settings, progress: Progress | None = None, garch: bool = False
+) -> Model:
     announce = progress or (lambda stage: None)
     announce("Building samples")
     sample = build_samples(data, settings)

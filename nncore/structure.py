@@ -16,14 +16,13 @@ from nncore.network import Network
 from nncore.record import Epoch, StructureChange
 from nncore.training import Trainer, fit, loss_of
 from nncore.workers import in_parallel
-from nncore.knobs import K
 
 FEWEST_NEURONS, MOST_NEURONS = 2, 128
 _STATISTICS_PATTERNS = 2048
 _NUDGE = 0.3
 # A smaller net may be this much worse, and a larger one must be this much better.
-_TOLERANCE = K.get("tol", 2e-4)
-_REFUSALS = 2
+_TOLERANCE = 2e-4
+_ROUNDS, _REFUSALS = 8, 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,13 +99,15 @@ def grow_and_prune(
     rng: np.random.Generator,
     prune_threshold: float,
     epochs_per_round: int = 1,
-    rounds: int = 8,
+    rounds: int = _ROUNDS,
 ) -> Synthesis:
     """Each round trains the net as it is beside a split and a pruned copy; validation keeps one."""
 
     def trained(candidate: Network, seed: int) -> tuple[Network, Epoch]:
         result = fit(candidate, new_trainer(), patterns, np.random.default_rng(seed), epochs_per_round)
-        return result.net, Epoch(sum(candidate.sizes[1:-1]), result.history[-1].training_loss, loss_of(result.net, validation))
+        return result.net, Epoch(
+            sum(candidate.sizes[1:-1]), result.history[-1].training_loss, loss_of(result.net, validation)
+        )
 
     net, epoch = trained(net, int(rng.integers(2**32)))
     epochs, changes, refusals = [epoch], [], 0
@@ -116,7 +117,9 @@ def grow_and_prune(
         # One order of patterns for all, so that the comparison measures the change and not the luck.
         results = in_parallel(trained, candidates, [int(rng.integers(2**32))] * len(candidates))
         handicaps = [0, *(_TOLERANCE if action == "split" else -_TOLERANCE for action in proposals)]
-        best = int(np.argmin([e.validation_loss * (1 + h) for (_, e), h in zip(results, handicaps, strict=True)]))
+        best = int(
+            np.argmin([e.validation_loss * (1 + h) for (_, e), h in zip(results, handicaps, strict=True)])
+        )
         changes += [
             StructureChange(len(epochs) + 1, action, abs(candidate.sizes[-2] - net.sizes[-2]), index == best)
             for index, (action, candidate) in enumerate(proposals.items(), 1)

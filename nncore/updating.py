@@ -4,17 +4,25 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nncore.arrays import to_day
+from nncore.arrays import Floats, to_day
 from nncore.baselines import fit_baselines
 from nncore.classes import Classes
+from nncore.coding import Coding
 from nncore.context import Context
 from nncore.dataset import Dataset
-from nncore.ensemble import class_patterns, train_nets
+from nncore.direct import Direct, DirectFit
+from nncore.ensemble import coded_patterns, train_nets
+from nncore.errors import DataError
+from nncore.inputs.recipe import Recipe
+from nncore.inputs.sheet import UNTRAINED
+from nncore.kernel import Patterns
 from nncore.model import Model
+from nncore.network import Network
 from nncore.predictor import Predictor, hidden_inputs
 from nncore.rows import join_rows, sliding_rows
-from nncore.samples import Windows, sliding_windows, windows_of
-from nncore.training import AdamW, fit
+from nncore.samples import FEWEST_PATTERNS, Windows, sliding_windows, windows_of
+from nncore.trainers.sufficiency import actualiser
+from nncore.training import AdamW, fit, loss_of
 from nncore.verification import Exam
 from nncore.workers import with_serial_blas
 
@@ -23,42 +31,80 @@ _GENTLE_RATE = 2e-4
 _FEWEST_CONTEST_DAYS, _CONTEST_ROWS = 5, 20_000
 
 
+def linked_target(
+    recipe: Recipe, windows: Windows, like: Direct | None = None
+) -> tuple[DirectFit | None, Floats]:
+    """The direct links, where the recipe has any, and the target that they leave for the nets."""
+    if not recipe.window:
+        direct = windows.fit_direct(like)
+        return direct, direct.residual
+    if len(windows) < FEWEST_PATTERNS:
+        raise DataError(f"too little history: only {len(windows)} training patterns")
+    return None, windows.sheet.frames[UNTRAINED].to_target(windows.outcomes)
+
+
 def refitted(predictor: Predictor, windows: Windows, seed: int) -> Predictor:
     """The same inputs, classes, sizes and epochs, with new weights."""
-    direct = windows.fit_direct(like=predictor.direct)
-    classes = Classes.of(direct.residual, predictor.classes.bounds)
-    patterns = class_patterns(hidden_inputs(windows.sheet, predictor.hidden_keys), direct.residual, classes)
-    fits = train_nets(predictor.nets[0].sizes[1:-1], classes, patterns, seed, predictor.epochs)
-    baselines = fit_baselines(windows.sheet, windows.rows.step, windows.outcomes)
-    nets = tuple(found.net for found in fits)
-    return replace(predictor, direct=direct.direct, classes=classes, nets=nets, baselines=baselines)
+    direct, target = linked_target(predictor.recipe, windows, predictor.direct)
+    classes, inputs = (
+        Classes.of(target, predictor.classes.bounds),
+        hidden_inputs(windows.sheet, predictor.hidden_keys),
+    )
+    coding = Coding.of(predictor.coding.design, inputs, target)
+    patterns = coded_patterns(coding, inputs, target, classes)
+    fits = train_nets(predictor.nets[0].sizes[1:-1], coding, classes, patterns, seed, predictor.epochs)
+    return replace(
+        predictor,
+        direct=direct.direct if direct else None,
+        coding=coding,
+        # A regression keeps its errors on unseen days: those on its own patterns would flatter it.
+        classes=predictor.classes if coding.target else classes,
+        nets=tuple(found.net for found in fits),
+        baselines=fit_baselines(windows.sheet, windows.rows.step, windows.outcomes),
+    )
 
 
 @with_serial_blas
 def refit(model: Model, data: Dataset) -> Model:
     """Fit the model's structure afresh to `data`."""
     settings, data = model.settings, model.context.complete(data)
-    windows = sliding_windows(model.predictor.recipe, data, settings.horizon, np.random.default_rng(settings.seed))
+    windows = sliding_windows(
+        model.predictor.recipe, data, settings.horizon, np.random.default_rng(settings.seed)
+    )
     predictor = refitted(model.predictor, windows, settings.seed)
     return Model.new(settings, model.record, model.served, predictor, data, model.chosen_through)
 
 
 @with_serial_blas
 def actualise(model: Model, data: Dataset) -> Model:
-    """FORECAST's actualisation: one gentle pass over the new patterns, among old ones so that it forgets nothing."""
+    """FORECAST's actualisation: one gentle pass over the new patterns, among old ones against forgetting.
+
+    The sufficiency trainers take the new patterns alone, as published.
+    """
     predictor, horizon, panel = model.predictor, model.settings.horizon, data.series
     data = model.context.complete(data)
     rng = np.random.default_rng([model.settings.seed, to_day(data.last_date) % 2**32])
     new = sliding_rows(panel, horizon, _MOST_NEW, rng, panel.days > to_day(model.trained_through))
     if len(new):
-        rehearsed = sliding_rows(panel, horizon, max(_REHEARSED, len(new)), rng)
-        windows = windows_of(predictor.recipe, data, join_rows(new, rehearsed))
-        target = predictor.frame(windows.sheet).to_target(windows.outcomes)
-        patterns = class_patterns(hidden_inputs(windows.sheet, predictor.hidden_keys), target, predictor.classes)
-        nets = tuple(fit(net, AdamW(rate=_GENTLE_RATE), patterns, rng, epochs=1).net for net in predictor.nets)
-        predictor = replace(predictor, nets=nets)
+        if not predictor.coding.design.has_zones:
+            new = join_rows(new, sliding_rows(panel, horizon, max(_REHEARSED, len(new)), rng))
+        windows = windows_of(predictor.recipe, data, new)
+        if len(windows):
+            target = predictor.net_frame(windows.sheet).to_target(windows.outcomes)
+            inputs = hidden_inputs(windows.sheet, predictor.hidden_keys)
+            patterns = coded_patterns(predictor.coding, inputs, target, predictor.classes)
+            nets = tuple(_taught(net, predictor.coding, patterns, rng) for net in predictor.nets)
+            predictor = replace(predictor, nets=nets)
     through = max(model.trained_through, data.last_date)
-    return replace(model, predictor=predictor, trained_through=through, context=Context.of(data, predictor.recipe))
+    return replace(
+        model, predictor=predictor, trained_through=through, context=Context.of(data, predictor.recipe)
+    )
+
+
+def _taught(net: Network, coding: Coding, patterns: Patterns, rng: np.random.Generator) -> Network:
+    taught = fit(net, actualiser(coding.design) or AdamW(rate=_GENTLE_RATE), patterns, rng, epochs=1).net
+    # A regression on plain values sits in so narrow a minimum that even a gentle step can leave it.
+    return net if coding.target and loss_of(taught, patterns) > loss_of(net, patterns) else taught
 
 
 @dataclass(frozen=True)
@@ -74,7 +120,7 @@ class Contest:
 def contest(champion: Model, challenger: Model, data: Dataset) -> Contest:
     """Compare on days that neither has seen.
 
-    The champion enters with the weights of its last full fit; the challenger is refitted to stop before those days.
+    The champion enters with the weights of its last full fit; the challenger is refitted to stop before them.
     """
     cutoff = max(champion.synthesised_through, challenger.chosen_through)
     panel, rng = data.series, np.random.default_rng(challenger.settings.seed)
@@ -82,7 +128,9 @@ def contest(champion: Model, challenger: Model, data: Dataset) -> Contest:
     rows = rows[rows.origin >= to_day(cutoff)]
     days = len(np.unique(rows.day))
     if days < _FEWEST_CONTEST_DAYS:
-        return Contest(False, f"only {days} days are unseen by both nets; a contest needs {_FEWEST_CONTEST_DAYS}", days)
+        return Contest(
+            False, f"only {days} days are unseen by both nets; a contest needs {_FEWEST_CONTEST_DAYS}", days
+        )
     exam = Exam(panel, challenger.record.kind, rows, rows.outcomes(panel))
 
     def loss(model: Model) -> float:

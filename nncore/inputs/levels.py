@@ -3,15 +3,19 @@
 Each series is put on its own range so far, so that series of any size share a net and nothing looks ahead.
 """
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 import numpy as np
 
 from nncore.arrays import Floats, Ints
+from nncore.calendars import Calendar, learn_weekmask
 from nncore.frame import Frame
-from nncore.inputs.sheet import DRIVER, NO_CHANGE, RECENT, UNTRAINED, Sheet, Use
+from nncore.inputs.sheet import DRIVER, NO_CHANGE, RECENT, UNTRAINED, Column, Sheet, Use
 from nncore.panel import Panel
 from nncore.rows import Rows
+
+STEP = Column("steps ahead", "step", Use.HIDDEN)
+_PATTERN_DAYS = 120
 
 
 def add_level_inputs(sheet: Sheet, panel: Panel, rows: Rows, at: Ints, window: int) -> None:
@@ -22,18 +26,25 @@ def add_level_inputs(sheet: Sheet, panel: Panel, rows: Rows, at: Ints, window: i
     for lag in range(window):
         values = panel.values[np.maximum(at - lag, panel.offsets[rows.series])]
         sheet.add(RECENT, f"{lag} days back", Use.HIDDEN, (values - low) / width)
-    sheet.add("steps ahead", "step", Use.HIDDEN, np.log(rows.step) / 3)
+    sheet.add(STEP.group, STEP.name, STEP.use, np.log(rows.step) / 3)
 
 
-def add_driver_levels(sheet: Sheet, drivers: Panel, names: Iterable[str], rows: Rows) -> None:
-    for name in names:
+def add_driver_levels(sheet: Sheet, drivers: Panel, lags: Mapping[str, int], rows: Rows) -> None:
+    for name, lag in lags.items():
         driver = drivers.select([name])
-        at = driver.as_of(np.zeros(len(rows), np.int64), rows.origin)
+        visible = (
+            Calendar(learn_weekmask(driver.days[:_PATTERN_DAYS])).shift(rows.origin, -lag)
+            if lag
+            else rows.origin
+        )
+        at = driver.as_of(np.zeros(len(rows), np.int64), visible)
         low, width = _range_so_far(driver, at)
         sheet.add(DRIVER + name, "level", Use.HIDDEN, (driver.values[at] - low) / width)
 
 
 def _range_so_far(panel: Panel, at: Ints) -> tuple[Floats, Floats]:
     tracks = np.split(panel.values, panel.offsets[1:-1])
-    low, high = (np.concatenate([pick.accumulate(t) for t in tracks])[at] for pick in (np.minimum, np.maximum))
+    low, high = (
+        np.concatenate([pick.accumulate(t) for t in tracks])[at] for pick in (np.minimum, np.maximum)
+    )
     return low, high - low + 1e-30

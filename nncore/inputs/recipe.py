@@ -11,6 +11,7 @@ from nncore.inputs.changes import Changes
 from nncore.inputs.drivers import add_driver_inputs, driver_lags
 from nncore.inputs.flow import add_flow_inputs
 from nncore.inputs.known import add_known_inputs, input_names
+from nncore.inputs.levels import add_driver_levels, add_level_inputs
 from nncore.inputs.naive import naive_frames
 from nncore.inputs.sheet import DRIVER, KNOWN, Sheet, join_sheets
 from nncore.inputs.walk import add_walk_inputs
@@ -27,14 +28,17 @@ class Recipe:
     kind: Kind
     drivers: dict[str, int] = field(default_factory=dict)  # each with the days it arrives late
     known: tuple[str, ...] = ()
+    window: int = 0  # plain past values as the inputs, as in the published systems
 
     @classmethod
-    def with_all_inputs(cls, kind: Kind, data: Dataset) -> "Recipe":
-        return cls(kind, driver_lags(data), input_names(data.known))
+    def with_all_inputs(cls, kind: Kind, data: Dataset, window: int = 0) -> "Recipe":
+        return cls(kind, driver_lags(data), input_names(data.known), window)
 
     def keeping(self, groups: set[str]) -> "Recipe":
         drivers = {name: lag for name, lag in self.drivers.items() if DRIVER + name in groups}
-        return replace(self, drivers=drivers, known=tuple(name for name in self.known if KNOWN + name in groups))
+        return replace(
+            self, drivers=drivers, known=tuple(name for name in self.known if KNOWN + name in groups)
+        )
 
     def sheet(self, data: Dataset, rows: Rows) -> Sheet:
         """`rows` may come in any order."""
@@ -49,16 +53,23 @@ class Recipe:
         for first, stop in pairwise(np.linspace(0, len(data.series), batches + 1).astype(int).tolist()):
             part = rows[slice(*np.searchsorted(rows.series, [first, stop]))]
             if len(part):
-                yield part, self._build(data, data.series.part(first, stop), replace(part, series=part.series - first))
+                yield (
+                    part,
+                    self._build(
+                        data, data.series.part(first, stop), replace(part, series=part.series - first)
+                    ),
+                )
 
     def _build(self, data: Dataset, panel: Panel, rows: Rows) -> Sheet:
         changes = Changes(panel, relative=self.kind == "price")
         at = panel.as_of(rows.series, rows.origin)
         sheet = Sheet(naive_frames(self.kind, changes, rows, at))
-        if self.kind == "flow":
+        if self.window:
+            add_level_inputs(sheet, panel, rows, at, self.window)
+        elif self.kind == "flow":
             add_flow_inputs(sheet, panel, rows, data.holidays)
         else:
             add_walk_inputs(sheet, changes, rows, at)
-        add_driver_inputs(sheet, data.drivers, self.drivers, rows)
+        (add_driver_levels if self.window else add_driver_inputs)(sheet, data.drivers, self.drivers, rows)
         add_known_inputs(sheet, data.known, self.known, panel, rows)
         return sheet

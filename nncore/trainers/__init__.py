@@ -22,7 +22,7 @@ __all__ = [
     "TRAINERS", "AdaptiveMomentum", "Backpropagation", "BatchSufficiency", "BoldDriver", "Delta",
     "GradientDescent", "LevenbergMarquardt", "Perceptron", "SearchThenConverge", "Sufficiency", "trainer_for",
 ]  # fmt: skip
-# A sigmoid output damps its error by its slope, so plain descent needs a longer step. Cross-entropy bears one too.
+# A sigmoid output damps its error, so plain descent needs a longer step. Cross-entropy bears one too.
 _SIGMOID_BOOST, _BATCH_SOFTMAX_BOOST = 20, 5
 
 

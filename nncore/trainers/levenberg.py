@@ -39,12 +39,15 @@ class LevenbergMarquardt(Trainer):
 def _require_tractable(net: Network, patterns: int) -> None:
     weights = len(net.weights)
     if net.output_activation in ("softmax", "step", "sign"):
-        raise SettingsError(f"levenberg-marquardt needs a smooth squared error, not {net.output_activation} outputs")
+        raise SettingsError(
+            f"levenberg-marquardt needs a smooth squared error, not {net.output_activation} outputs"
+        )
     most = min(MOST_WEIGHTS, int(np.sqrt(MOST_WORK / (patterns * net.sizes[-1]))))
     if weights > most:
         raise SettingsError(
-            f"the {'-'.join(map(str, net.sizes))} net is too large for levenberg-marquardt: it has {weights:,} "
-            f"weights, and {most:,} is the limit on {patterns:,} patterns; use fewer hidden neurons or another trainer"
+            f"the {'-'.join(map(str, net.sizes))} net is too large for levenberg-marquardt: it has "
+            f"{weights:,} weights, and {most:,} is the limit on {patterns:,} patterns; "
+            "use fewer hidden neurons or another trainer"
         )
 
 
@@ -65,11 +68,17 @@ def _jacobian(net: Network, patterns: Patterns, rows: Ints, output: int) -> tupl
     shape, count = kernel.shape_of(net), len(rows)
     space = kernel.workspace(shape, count)
     kernel.forward(shape, net.weights, patterns, rows, space)
-    errors = [space[1, depth, : size * count].reshape(size, count) for depth, size in enumerate(net.sizes)][1:]
-    signals = [space[0, depth, : (size + 1) * count].reshape(-1, count) for depth, size in enumerate(net.sizes)]
+    errors = [space[1, depth, : size * count].reshape(size, count) for depth, size in enumerate(net.sizes)][
+        1:
+    ]
+    signals = [
+        space[0, depth, : (size + 1) * count].reshape(-1, count) for depth, size in enumerate(net.sizes)
+    ]
     signals[0] = signals[0].reshape(count, -1).T
     misses = errors[-1][output].astype(np.float64)
     errors[-1][:] = np.eye(net.sizes[-1])[:, [output]]
     kernel.backward(shape, net.weights, count, space, np.empty_like(net.weights))
-    layers = [(error[:, None] * signal).reshape(-1, count) for error, signal in zip(errors, signals, strict=False)]
+    layers = [
+        (error[:, None] * signal).reshape(-1, count) for error, signal in zip(errors, signals, strict=False)
+    ]
     return np.concatenate(layers, dtype=np.float64), misses

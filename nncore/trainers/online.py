@@ -25,7 +25,9 @@ class Backpropagation(Trainer):
             self._moves = np.zeros_like(net.weights)
         order = rng.permutation(len(patterns.labels))
         step = DescentStep(np.float32(self.rate), np.float32(self.momentum))
-        return kernel.descent_epoch(kernel.shape_of(net), net.weights, self._moves, patterns, order, True, step)[0]
+        return kernel.descent_epoch(
+            kernel.shape_of(net), net.weights, self._moves, patterns, order, True, step
+        )[0]
 
 
 @dataclass

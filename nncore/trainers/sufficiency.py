@@ -31,7 +31,9 @@ class Sufficiency(Trainer):
     margins: tuple[float, float] = MARGINS
     trials: tuple[float, ...] = (0.5, 1.0, 1.5)
     steps: list[float] = field(default_factory=list, init=False)  # of each epoch so far
-    skipped: list[float] = field(default_factory=list, init=False)  # each epoch's share of recognised patterns
+    skipped: list[float] = field(
+        default_factory=list, init=False
+    )  # each epoch's share of recognised patterns
     _losses: list[float] = field(default_factory=list, init=False, repr=False)
 
     def epoch(self, net: Network, patterns: Patterns, rng: np.random.Generator) -> float:
@@ -39,7 +41,9 @@ class Sufficiency(Trainer):
         steps = [self._next_step()] if self.steps else [self.rate * trial for trial in self.trials]
         nets = [net.copy() for _ in steps]
         results = [self._pass(tried, patterns, order, step) for tried, step in zip(nets, steps, strict=True)]
-        best = int(np.nan_to_num([loss_of(n, patterns) for n in nets], nan=np.inf).argmin()) if nets[1:] else 0
+        best = (
+            int(np.nan_to_num([loss_of(n, patterns) for n in nets], nan=np.inf).argmin()) if nets[1:] else 0
+        )
         net.weights[:], (loss, taught) = nets[best].weights, results[best]
         self.steps.append(steps[best])
         self.skipped.append(1 - taught / len(order))
@@ -54,7 +58,9 @@ class Sufficiency(Trainer):
     def _pass(self, net: Network, patterns: Patterns, order: Ints, rate: float) -> tuple[float, int]:
         moves = np.zeros_like(net.weights)
         step = DescentStep(*np.array([rate, 0, *self.margins], np.float32))
-        result = kernel.descent_epoch(kernel.shape_of(net), net.weights, moves, patterns, order, self.online, step)
+        result = kernel.descent_epoch(
+            kernel.shape_of(net), net.weights, moves, patterns, order, self.online, step
+        )
         if not self.online:
             net.weights[:] += moves
         return result
