@@ -12,7 +12,7 @@ COMMANDS = {
     "Start": ("demo", "init"),
     "Files": ("inspect", "forecast", "backtest"),
     "Jobs": ("run", "status", "export", "rollback", "replay", "compare"),
-    "Servers": ("up", "serve", "deploy"),
+    "Servers": ("up", "serve", "deploy", "worker", "alert"),
 }
 
 app = typer.Typer(
