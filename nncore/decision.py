@@ -13,8 +13,8 @@ def winner_take_all(outputs: Floats) -> Ints:
 
 def k_winners(outputs: Floats, k: int) -> Ints:
     """Each row's `k` strongest outputs, the strongest first."""
-    if k < 1:
-        raise SettingsError(f"k is {k}; it must be 1 or more")
+    if not isinstance(k, int | np.integer) or k < 1:
+        raise SettingsError(f"k is {k!r}; it must be a whole number, 1 or more")
     return np.argsort(-outputs, axis=1, kind="stable")[:, :k]
 
 
