@@ -1,15 +1,19 @@
 """One night of one job."""
 
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from prefect import flow
+from prefect import State, flow
 from prefect.runtime import flow_run
-from prefect.states import Completed, Failed, State
+from prefect.states import Completed, Failed
 
+from flows import states
+from flows.cluster import cluster_address, local_turn, run_on_cluster
 from nncore.errors import NightcastError
 from nncore.model import Model
+from nncore.stages import synthesise
 from storage.home import state_home
 from storage.named_job import find_job
 from tasks.night.closing import close_repeat
@@ -17,8 +21,11 @@ from tasks.night.decisions import is_repeat, plan_night
 from tasks.night.opening import Inputs, Night
 from tasks.night.session import Outcome, describe, open_night
 from tasks.nightly import choose_model, fetch, forecast, log, score_forecasts
+from tasks.stage import stage
 from tasks.synthesis import build_samples, finish, score_samples, synthesise_structure, train, verify
 from tasks.watcher import watcher
+
+on_cluster = stage("synthesise on the cluster")(run_on_cluster)
 
 
 @flow(name="nightly", flow_run_name="{job}", persist_result=False)
@@ -26,7 +33,7 @@ def nightly(config: str, job: str, as_of: date | None = None, resynthesize: bool
     """Fetch, score earlier forecasts, actualise or synthesise the net, forecast, and record it all."""
     try:
         home, settings = state_home(Path(config)), find_job(Path(config), job)
-        with open_night(settings, home, as_of, flow_run.id, _say_waiting) as night:
+        with open_night(settings, home, as_of, flow_run.id, _say_waiting) as night, local_turn:
             return _final_state(_run(night, home, resynthesize))
     except (NightcastError, OSError) as error:
         return Failed(message=describe(error))
@@ -45,6 +52,8 @@ def _run(night: Night, home: Path, resynthesize: bool) -> Outcome:
 
 
 def _synthesise(night: Night, inputs: Inputs) -> Model:
+    if cluster_address():
+        return on_cluster(partial(synthesise, settings=night.job.settings, garch=True), inputs.data)
     sample = build_samples(inputs.data, night.job.settings)
     classes = score_samples(sample)
     structure = synthesise_structure(sample, classes)
@@ -56,11 +65,11 @@ def _synthesise(night: Night, inputs: Inputs) -> Model:
 def _final_state(outcome: Outcome) -> State[Any]:
     message = " ".join([outcome.run.message, *(f"{text}." for text in outcome.attention.values())])
     if outcome.run.state == "partial":
-        return Failed(name="Partial", message=message)
+        return Failed(name=states.PARTIAL, message=message)
     if outcome.attention:
-        return Completed(name="NeedsAttention", message=message)
+        return Completed(name=states.NEEDS_ATTENTION, message=message)
     return Completed(
-        name="NothingNew" if outcome.run.state == "nothing new" else "Completed", message=message
+        name=states.NOTHING_NEW if outcome.run.state == "nothing new" else states.COMPLETED, message=message
     )
 
 

@@ -4,14 +4,17 @@ import gc
 import os
 import shutil
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from flows.cluster import map_jobs
 from flows.environment import configure_services
 from flows.temporary_server import TemporaryServer
+from nightcast.alerting import alerting
 from nightcast.terminal import printable, progress, say, show_forecast, show_problems
 from nncore.errors import NightcastError
 from storage.credentials import redact
@@ -21,6 +24,8 @@ from storage.tracking.address import is_embedded, ui_address, ui_command
 from tasks.watcher import watching
 
 if TYPE_CHECKING:
+    from prefect import State
+
     from tasks.night.session import Outcome
 
 FAILED, PARTIAL = 1, 3
@@ -28,10 +33,17 @@ FAILED, PARTIAL = 1, 3
 
 def run_jobs(config: Path, job: str | None, as_of: date | None, resynthesize: bool) -> int:
     """Run each job whatever became of the one before, and return the exit status."""
-    names = [found.name for found in select_jobs(load_jobs(config), job)]
     home = state_home(config)
-    start_services(home)
-    statuses = {_run_job(config, name, as_of, resynthesize) for name in names}
+    with alerting(config) as troubles_found:
+        names = [found.name for found in select_jobs(load_jobs(config), job)]
+        start_services(home)
+        from flows.group import troubles
+
+        ends, statuses = {}, set()
+        for name, end, outcome in _run_each(config, names, as_of, resynthesize):
+            statuses.add(_report(name, end, outcome, home))
+            ends[name] = end
+        troubles_found += troubles(ends)
     if statuses != {FAILED}:
         say_how_to_open_mlflow(home)
     return FAILED if FAILED in statuses else max(statuses)
@@ -58,7 +70,7 @@ def start_services(home: Path) -> None:
         gc.freeze()
         gc.enable()
     if not server:
-        _require_prefect()
+        require_prefect()
 
 
 def _warm_up(home: Path) -> None:
@@ -71,7 +83,7 @@ def _warm_up(home: Path) -> None:
             connect(home)
 
 
-def _require_prefect() -> None:
+def require_prefect() -> None:
     import httpx
     from prefect import get_client
 
@@ -88,16 +100,29 @@ def _require_prefect() -> None:
         ) from None
 
 
-def _run_job(config: Path, name: str, as_of: date | None, resynthesize: bool) -> int:
+def _run_each(
+    config: Path, names: list[str], as_of: date | None, resynthesize: bool
+) -> Iterator[tuple[str, "State[Any]", "Outcome | None"]]:
     from flows.nightly import nightly
 
-    with progress() as show, watching(lambda step: show(f"{name}: {step}")) as watcher:
-        state = nightly(str(config.resolve()), name, as_of, resynthesize, return_state=True)
-    if watcher.outcome is None:
-        print(printable(f"Error: {name} failed: {redact(state.message or '')}"), file=sys.stderr)
+    def run(name: str) -> tuple[str, "State[Any]", "Outcome | None"]:
+        with watching(lambda step: show(f"{name}: {step}")) as watcher:
+            end = nightly(str(config.absolute()), name, as_of, resynthesize, return_state=True)
+        return name, end, watcher.outcome
+
+    results = map_jobs(run, names)
+    for _ in names:
+        with progress() as show:  # the spinner must be gone before a result is printed
+            result = next(results)
+        yield result
+
+
+def _report(name: str, end: "State[Any]", outcome: "Outcome | None", home: Path) -> int:
+    if outcome is None:
+        print(printable(f"Error: {name} failed: {redact(end.message or '')}"), file=sys.stderr)
         return FAILED
-    _show(watcher.outcome, state_home(config))
-    return 0 if state.is_completed() else PARTIAL
+    _show(outcome, home)
+    return 0 if end.is_completed() else PARTIAL
 
 
 def _show(outcome: "Outcome", home: Path) -> None:

@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.receiver import receiver  # noqa: F401
+
 
 def pytest_addoption(parser):
     parser.addoption("--data", type=Path, help="folder of real data files to check against")

@@ -13,19 +13,10 @@ import pytest
 from nncore.table import QUANTILE_COLUMNS
 from storage.ledger import Ledger
 from storage.tracking.registry import Registry
+from tests.support.commands import nightcast
 from tests.support.services import BIN, closes, day, free_port, long_table, mlflow_server, serving
 
 pytestmark = pytest.mark.slow
-
-
-def nightcast(folder, *arguments, **settings):
-    inherited = {k: v for k, v in os.environ.items() if not k.startswith(("PREFECT", "MLFLOW", "MPL", "XDG"))}
-    environment = inherited | {"HOME": str(folder / "user"), **settings}
-    result = subprocess.run(
-        [BIN / "nightcast", *arguments], cwd=folder, env=environment, capture_output=True, text=True
-    )
-    assert "Traceback" not in result.stderr
-    return result
 
 
 def test_the_demo_runs_twice_among_the_users_own_files(tmp_path):
