@@ -21,7 +21,7 @@ def run_server(config: Path | None, host: str, port: int) -> None:
     if config is not None and not config.is_file():
         raise NightcastError(f"There is no job file at {config}. `nightcast init` writes one.")
     with _listen(host, port) as listener:
-        app = create_app(config or _usual_config(), token)
+        app = create_app(config or usual_config(), token)
         name = f"[{host}]" if ":" in host else host
         print(f"Nightcast is at http://{name}:{listener.getsockname()[1]} (Ctrl+C stops it)", flush=True)
         settings = uvicorn.Config(
@@ -31,7 +31,7 @@ def run_server(config: Path | None, host: str, port: int) -> None:
             uvicorn.Server(settings).run([listener])
 
 
-def _usual_config() -> Path:
+def usual_config() -> Path:
     """The job file here or, until there is one, the demo's."""
     demo = state_home(DEFAULT_CONFIG) / "demo.toml"
     return demo if demo.exists() and not DEFAULT_CONFIG.exists() else DEFAULT_CONFIG
