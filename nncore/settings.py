@@ -114,7 +114,7 @@ class Settings:
         chosen = {name: value for name in _LEGAL_CHOICES if (value := getattr(self, name)) is not None}
         return design_of(self.preset, chosen)
 
-    def with_system(self, preset: str, trainer: str | None = None) -> "Settings":
+    def with_preset(self, preset: str) -> "Settings":
         """The same problem, solved by a preset as it comes."""
-        choices: dict[str, Any] = dict.fromkeys(_LEGAL_CHOICES) | {"preset": preset, "trainer": trainer}
+        choices: dict[str, Any] = dict.fromkeys(_LEGAL_CHOICES) | {"preset": preset}
         return replace(self, **choices)
