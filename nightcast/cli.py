@@ -1,8 +1,11 @@
 """The command line. Commands import what they need when they run, so `--help` is instant."""
 
+import gc
+import io
 import sys
 from importlib import import_module
 from importlib.util import find_spec
+from typing import Annotated
 
 import typer
 
@@ -28,13 +31,33 @@ for names in COMMANDS.values():
             app.command()(getattr(import_module(f"nightcast.commands.{name}"), name))
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"nightcast {version('nightcast')}")
+        raise typer.Exit
+
+
 @app.callback()
-def _group() -> None:
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
     pass
 
 
 def main() -> None:
+    # Imports make many objects and no garbage: default collections take a quarter of a short run.
+    gc.set_threshold(100_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a narrow code page must not fail a finished forecast
     try:
         app()
-    except (NightcastError, OSError) as error:
+    except NightcastError as error:
         sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}")
+    finally:
+        gc.freeze()  # spares the collections at exit

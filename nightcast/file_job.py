@@ -1,8 +1,10 @@
 """The files that `forecast` and `backtest` read and write."""
 
+import os
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -12,6 +14,8 @@ from nightcast.terminal import say
 from nncore.errors import DataError, SettingsError
 from storage.atomic import replacing
 from storage.files import Reading, ReadOptions, read_series
+from storage.files.grid import find_name
+from storage.input_tables import joined, problems_of, read_input
 from storage.spreadsheet import check_suffix, write_table
 
 # The commands print the problems themselves.
@@ -39,42 +43,60 @@ class FileJob:
     def __post_init__(self) -> None:
         if self.out:
             check_suffix(self.out)
-        sources = [path for path in map(Path, (self.file, *self.drivers, *self.known)) if path.exists()]
+        if self.report and self.report.suffix.lower() not in (".html", ".htm"):
+            raise SettingsError(f"Cannot write {self.report.name}: end the report's name in .html.")
         for path in filter(None, (self.out, self.report)):
-            if path.is_dir():
-                raise SettingsError(f"{path} is a folder; name a file to write")
-            if path.exists() and any(path.samefile(source) or source.samefile(path.parent) for source in sources):
-                raise SettingsError(f"{path} is an input; writing to it would lose your data")
-        if self.out and self.report and self.out.resolve() == self.report.resolve():
-            raise SettingsError("--out and --report name the same file")
+            _check_writable(path)
+        for source in filter(Path.exists, [self.file, *map(Path, self.drivers + self.known)]):
+            if self.out and self.out.exists() and self.out.samefile(source):
+                raise SettingsError(f"{self.out} is an input; writing to it would lose your data.")
+            if self.out and self.out.parent.exists() and self.out.parent.samefile(source):
+                raise SettingsError(
+                    f"{self.out} would be read as data from the folder {source}; write it elsewhere."
+                )
 
     def read(self, options: ReadOptions) -> Tables:
-        """A series that serves as an input is not forecast too, unless `--series` names it."""
+        """A series of `file` that serves as an input is not forecast too, unless `--series` names it."""
         main = read_series(self.file, options)
-        drivers, known = ([self._input(item, options) for item in items] for items in (self.drivers, self.known))
-        inputs = {name for reading in (*drivers, *known) for name in reading.table["series"].unique()}
-        taken = main.table["series"].isin(inputs)
-        series = main.table if options.series or taken.all() or not inputs else main.table[~taken]
-        problems = {name: why for reading in (main, *drivers, *known) for name, why in reading.problems.items()}
-        return Tables(series, _joined(drivers), _joined(known), problems)
+        series, names = main.table, list(main.table["series"].cat.categories)
+        taken = [find_name(item, names) for item in (*self.drivers, *self.known) if not Path(item).exists()]
+        if not options.series and (left := [name for name in names if name not in taken]) and any(taken):
+            series, names = series[series["series"].isin(left)], left
+        drivers, known = (
+            joined([self._input(item, options, names, titled) for item in items]) if items else None
+            for items, titled in ((self.drivers, False), (self.known, True))
+        )
+        driving, ahead = (found.table if found else None for found in (drivers, known))
+        return Tables(series, driving, ahead, problems_of(main, drivers, known))
 
     def write(self, table: pd.DataFrame, render_report: Callable[[], str]) -> None:
         if self.out:
             write_table(table, self.out)
-            say(f"Wrote {len(table):,} forecasts to {self.out}")
+            say(f"Wrote the forecast table to {self.out}")
         if self.report:
             with replacing(self.report) as temporary:
                 temporary.write_text(render_report(), encoding="utf-8")
             say(f"Wrote the report to {self.report}")
 
-    def _input(self, item: str, options: ReadOptions) -> Reading:
-        if Path(item).exists():
-            return read_series(Path(item), ReadOptions(date_order=options.date_order, encoding=options.encoding))
+    def _input(self, item: str, options: ReadOptions, series: list[str], titled: bool) -> Reading:
+        path = Path(item)
+        title = path.stem if titled else None
+        if path.exists():
+            return read_input(partial(read_series, path), options.for_inputs(), series, title)
         try:
-            return read_series(self.file, replace(options, series=(item,)))
+            return read_input(
+                partial(read_series, self.file), replace(options, series=(item,)), series, title
+            )
         except (DataError, SettingsError) as error:
-            raise DataError(f"{item!r} is neither a file nor a series in {self.file.name}. {error}") from None
+            raise DataError(f"There is no file {item!r}, so it was taken for a name in {error}") from None
 
 
-def _joined(readings: list[Reading]) -> pd.DataFrame | None:
-    return pd.concat([reading.table for reading in readings]) if readings else None
+def _check_writable(path: Path) -> None:
+    """Before the work, not after it."""
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if path.is_dir():
+        raise SettingsError(f"Cannot write {path}: it is a folder.")
+    if not folder.is_dir():
+        raise SettingsError(f"Cannot write {path}: {folder} is not a folder.")
+    if not os.access(path if path.exists() else folder, os.W_OK):
+        raise SettingsError(f"Cannot write {path}: it or its folder is read-only.")

@@ -2,32 +2,45 @@
 
 import warnings
 from collections.abc import Callable
-from datetime import date
+from dataclasses import fields
+from datetime import date, datetime
+from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import pandas as pd
 
+from nightcast.own_packages import own
 from nncore.dataset import Dataset
 from nncore.errors import NightcastError, SettingsError
 from nncore.model import Model
 from nncore.model_files import load_history, load_model, save_model
 from nncore.screening import screen
 from nncore.settings import Settings
-from storage.atomic import replacing
-from storage.frames import read_frame
+
+with own("storage"):
+    from storage.atomic import replacing
+    from storage.files import ReadOptions
+    from storage.frames import read_frame
+    from storage.input_tables import problems_of, read_input
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
     from nncore.backtest import Backtest
 
-Frame = pd.DataFrame | pd.Series  # type: ignore[type-arg]
+Frame = pd.DataFrame | pd.Series
 
 
 class DataWarning(UserWarning):
     """Some series were left out or need attention; `Forecaster.problems` has each reason."""
+
+
+class _Fitted(NamedTuple):
+    model: Model
+    history: Dataset
+    usable: Dataset
 
 
 class Forecaster:
@@ -35,22 +48,23 @@ class Forecaster:
 
     `country` names public holidays, such as "GB" or "DE-BY". Other keywords are the job file's model keys.
     `drivers` are read only up to each origin; `known` inputs may run into the future.
+    The methods that take a frame also take the reading options, such as `duplicates="sum"`.
     """
 
     def __init__(self, horizon: int = 1, *, country: str | None = None, **settings: Any) -> None:
-        self.settings = Settings(horizon=horizon, **settings)
+        self.settings = Settings(horizon=horizon, **_checked(settings, Settings))
         self.country = country
         self.problems: dict[str, str] = {}
-        self._fitted: tuple[Model, Dataset] | None = None
+        self._fitted: _Fitted | None = None
 
     @property
     def model(self) -> Model:
-        return self._state()[0]
+        return self._state().model
 
     @property
     def data(self) -> Dataset:
         """The history of the series that can be forecast."""
-        return screen(self._state()[1], self.settings)[0]
+        return self._state().usable
 
     def fit(
         self,
@@ -59,31 +73,38 @@ class Forecaster:
         known: Frame | None = None,
         progress: Callable[[str], None] | None = None,
         audit: bool = False,
+        **reading: Any,
     ) -> Self:
         """Run the whole synthesis. `audit` adds GJR-GARCH and the recursive error to its verification."""
         from nncore.stages import synthesise
 
-        history, unread = self._read(frame, drivers, known)
+        history, unread = self._read(frame, drivers, known, reading)
         usable, problems = screen(history, self.settings)
-        self._fitted = synthesise(usable, self.settings, progress, audit), history
+        self._fitted = _Fitted(synthesise(usable, self.settings, progress, audit), history, usable)
         self._report(problems | unread)
         return self
 
-    def update(self, frame: Frame, drivers: Frame | None = None, known: Frame | None = None) -> Self:
+    def update(
+        self, frame: Frame, drivers: Frame | None = None, known: Frame | None = None, **reading: Any
+    ) -> Self:
         """Take in new days, keeping the structure. Frames may hold just those days or the whole history."""
         from nncore.updating import actualise
 
-        model, history = self._state()
-        newer, unread = self._read(frame, drivers, known)
+        model, history, _ = self._state()
+        newer, unread = self._read(frame, drivers, known, reading, history.names)
         history = history.merged(newer)
         usable, problems = screen(history, self.settings)
-        self._fitted = actualise(model, usable), history
+        self._fitted = _Fitted(actualise(model, usable), history, usable)
         self._report(problems | unread)
         return self
 
     def predict(self) -> pd.DataFrame:
         """The forecast table for the `horizon` days after each series' last value."""
         return self.model.predict(self.data)
+
+    def likeliest(self, k: int = 1) -> pd.DataFrame:
+        """Each forecast's `k` likeliest classes: `series, date, step, rank, low, high, probability`."""
+        return self.model.likeliest(self.data, k)
 
     def backtest(
         self,
@@ -94,22 +115,26 @@ class Forecaster:
         known: Frame | None = None,
         progress: Callable[[str], None] | None = None,
         audit: bool = False,
+        **reading: Any,
     ) -> "Backtest":
         """Train through a date, then forecast from it and from every `horizon`-th day after it."""
         from nncore.backtest import backtest
 
         try:
-            until = date.fromisoformat(str(train_until)[:10])
+            until = datetime.fromisoformat(str(train_until)).date()
         except ValueError:
-            raise SettingsError(f"train_until is {train_until!r}; it must be a date such as 2024-01-31") from None
-        history, unread = self._read(frame, drivers, known)
+            raise SettingsError(
+                f"train_until is {train_until!r}; it must be a date such as 2024-01-31"
+            ) from None
+        history, unread = self._read(frame, drivers, known, reading)
         result = backtest(history, self.settings, until, refit_every, progress, audit)
         self._report(result.problems | unread)
         return result
 
     def plot(self, series: str | None = None) -> "go.Figure":
         """A Plotly fan chart of one series, or of the first twelve."""
-        from tasks.report.charts import fan_chart, history_days
+        with own("tasks"):
+            from tasks.report.charts import fan_chart, history_days
 
         data, table = self.data, self.predict()
         if series is not None and series not in data.names:
@@ -119,32 +144,48 @@ class Forecaster:
 
     def save(self, path: str | PathLike[str]) -> None:
         """One file with the model and the history, so that a loaded copy can predict and update."""
-        model, history = self._state()
+        model, history, _ = self._state()
         with replacing(Path(path)) as temporary:
             save_model(model, temporary, history)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
-        forecaster, model = cls(), load_model(Path(path))
-        forecaster.settings, forecaster._fitted = model.settings, (model, load_history(Path(path)))
+        forecaster, model, history = cls(), load_model(Path(path)), load_history(Path(path))
+        usable, forecaster.problems = screen(history, model.settings)
+        forecaster.settings, forecaster._fitted = model.settings, _Fitted(model, history, usable)
         return forecaster
 
-    def _state(self) -> tuple[Model, Dataset]:
+    def _state(self) -> _Fitted:
         if self._fitted is None:
             raise NightcastError("this Forecaster has no model yet: call fit or load first")
         return self._fitted
 
-    def _read(self, *frames: Frame | None) -> tuple[Dataset, dict[str, str]]:
-        readings = [None if frame is None else read_frame(frame) for frame in frames]
-        series, drivers, known = (reading and reading.table for reading in readings)
-        assert series is not None
-        data = Dataset.from_tables(series, drivers, known)
+    def _read(
+        self,
+        frame: Frame,
+        drivers: Frame | None,
+        known: Frame | None,
+        reading: dict[str, Any],
+        fitted_names: tuple[str, ...] = (),
+    ) -> tuple[Dataset, dict[str, str]]:
+        options = ReadOptions(**_checked(reading, ReadOptions))
+        main = read_frame(frame, options)
+        names = {*fitted_names, *main.table["series"].cat.categories}
+        inputs = [
+            None
+            if given is None
+            else read_input(partial(read_frame, given), options.for_inputs(), names, title)
+            for given, title in ((drivers, None), (known, "input"))
+        ]
+        driving, ahead = (found.table if found else None for found in inputs)
+        data = Dataset.from_tables(main.table, driving, ahead)
         if self.country:
-            from storage.exchanges import country_holidays
+            with own("storage"):
+                from storage.exchanges import country_holidays
 
-            years = series["date"].min().year, data.last_date.year + 10
+            years = main.table["date"].min().year, data.last_date.year + 10
             data = data.with_holidays(country_holidays(self.country, *years))
-        return data, {name: why for reading in readings if reading for name, why in reading.problems.items()}
+        return data, problems_of(main, *inputs)
 
     def _report(self, problems: dict[str, str]) -> None:
         self.problems = problems
@@ -152,3 +193,10 @@ class Forecaster:
             name, reason = next(iter(problems.items()))
             more = f" (and {len(problems) - 1} more in .problems)" if len(problems) > 1 else ""
             warnings.warn(f"{name}: {reason}{more}", DataWarning, stacklevel=3)
+
+
+def _checked(keywords: dict[str, Any], target: type[Settings | ReadOptions]) -> dict[str, Any]:
+    legal = [field.name for field in fields(target)]
+    if unknown := [key for key in keywords if key not in legal]:
+        raise SettingsError(f"there is no option {unknown[0]!r}; there are {', '.join(legal)}")
+    return keywords

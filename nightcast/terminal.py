@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import date
 from typing import TYPE_CHECKING
 
 from rich import box
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 MOST_LINES = 24
 _PROBLEMS_SHOWN = 10
+_OLD_AFTER_DAYS = 7
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 # Users' text is neither markup nor emoji codes.
@@ -57,7 +59,9 @@ def show_problems(problems: Mapping[str, str]) -> None:
     for name, reason in list(problems.items())[:_PROBLEMS_SHOWN]:
         say(f"{name}: {reason}", "yellow")
     if len(problems) > _PROBLEMS_SHOWN:
-        say(f"{len(problems) - _PROBLEMS_SHOWN:,} more series have problems; the report lists them.", "yellow")
+        say(
+            f"{len(problems) - _PROBLEMS_SHOWN:,} more series have problems; the report lists them.", "yellow"
+        )
 
 
 def show_forecast(table: "pd.DataFrame", model: "Model") -> None:
@@ -74,7 +78,7 @@ def show_forecast(table: "pd.DataFrame", model: "Model") -> None:
             f"{row['date']:%Y-%m-%d}",
             f"{row['q50']:{number}}",
             f"{row['q05']:{number}} to {row['q95']:{number}}",
-            f"{row['p_up']:.0%}",
+            f"{min(max(row['p_up'], 0.01), 0.99):.0%}",
             "-" if skill is None else f"{skill:+.1%}",
         ])  # fmt: skip
     show_table(["Series", "Date", "Forecast", "90% interval", "Rise", "Skill"], lines, text_columns=2)
@@ -82,6 +86,23 @@ def show_forecast(table: "pd.DataFrame", model: "Model") -> None:
         say(f"Showing {len(lines)} of {len(table):,} forecasts.")
     say(describe(model))
     say(verdict(verification, model.served))
+
+
+def show_likeliest(ranges: "pd.DataFrame") -> None:
+    lines = []
+    for row in ranges.head(MOST_LINES).to_dict("records"):
+        number = _number_format(row["high"] - row["low"])
+        span = f"{row['low']:{number}} to {row['high']:{number}}"
+        lines.append([row["series"], f"{row['date']:%Y-%m-%d}", span, f"{row['probability']:.0%}"])
+    show_table(["Series", "Date", "Likeliest range", "Chance"], lines, text_columns=2)
+
+
+def show_age(table: "pd.DataFrame") -> None:
+    """Series are stale only beside fresher ones, so a whole old file needs the clock."""
+    if (date.today() - table["date"].max().date()).days > _OLD_AFTER_DAYS:
+        say(
+            f"The data ends on {table['origin'].max():%Y-%m-%d}, so these days have already passed.", "yellow"
+        )
 
 
 def show_scores(verification: "Verification") -> None:
@@ -106,7 +127,7 @@ def describe(model: "Model") -> str:
     how = "chosen by validation" if model.settings.kind == "auto" else "as set"
     sizes = "-".join(map(str, model.predictor.nets[0].sizes))
     outside = [
-        f"{found.group} {'saves' if found.kept else 'dropped,'} {found.worth:.1%}"
+        f"{found.group} saves {found.worth:.1%}" if found.kept else f"{found.group} dropped"
         for found in record.inputs
         if found.is_driver
     ]

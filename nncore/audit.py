@@ -1,16 +1,15 @@
-"""The two slow checks of verification. They are reported and decide nothing, so the quick path may skip them."""
+"""The two slow checks of verification. They decide nothing, so the quick path may skip them."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from nncore.arrays import Floats, Ints, spaced, to_date
+from nncore.arrays import Floats, spaced, to_date
 from nncore.dataset import Dataset
-from nncore.metrics import mean_of
 from nncore.panel import Panel
 from nncore.predictor import NET, Predictor
 from nncore.record import Scores, Verification
-from nncore.rows import WARM_UP, Rows, rolling_rows
+from nncore.rows import WARM_UP, Rows
 from nncore.table import LEVELS, MEDIAN
 from nncore.verification import Exam
 
@@ -25,7 +24,9 @@ def audited(
     """`verification` with the recursive error of each forecaster, and GJR-GARCH for prices."""
     start = int(exam.rows.origin.min())
     errors = recursive_errors(predictor, data, start)
-    scores = {name: replace(found, nmse_recursive=errors.get(name)) for name, found in verification.scores.items()}
+    scores = {
+        name: replace(found, nmse_recursive=errors.get(name)) for name, found in verification.scores.items()
+    }
     if exam.kind == "price":
         scores |= _garch_scores(exam, start, quantiles)
     return replace(verification, scores=scores)
@@ -50,7 +51,9 @@ def recursive_errors(predictor: Predictor, data: Dataset, start: int) -> dict[st
     for hop in range(1, hops.max() + 1):
         at = later[hops == hop]
         step = Rows(panel.series[at], panel.days[at - 1], panel.days[at], np.ones(len(at), np.int64))
-        quantiles = predictor.quantiles(predictor.recipe.sheet(replace(seen, series=replace(seen.series)), step), step.step)
+        quantiles = predictor.quantiles(
+            predictor.recipe.sheet(replace(seen, series=replace(seen.series)), step), step.step
+        )
         seen.series.values[at] = quantiles[:, MEDIAN].clip(-reach, reach)
     medians[NET] = seen.series.values[later]
     exam = Exam(panel, predictor.recipe.kind, rows, panel.values[later])
@@ -80,7 +83,7 @@ def _garch_scores(exam: Exam, start: int, net_quantiles: Floats) -> dict[str, Sc
 
 def _garch_quantiles(series: Panel, known: int, rows: Rows) -> Floats:
     """GJR-GARCH(1,1) with skewed t errors, fitted on the first `known` values."""
-    from arch import arch_model  # noqa: PLC0415 - takes seconds to import
+    from arch import arch_model
 
     skipped = max(known - _GARCH_MOST, 0)
     returns = np.diff(np.log(series.values[skipped:]))

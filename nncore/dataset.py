@@ -44,8 +44,14 @@ class Dataset:
 
     def merged(self, newer: "Dataset") -> "Dataset":
         """Where both have a value, the newer one stands."""
-        panels = self.series.merged(newer.series), self.drivers.merged(newer.drivers), self.known.merged(newer.known)
-        return Dataset(*panels, {**self.calendars, **newer.calendars}, np.union1d(self.holidays, newer.holidays))
+        panels = (
+            self.series.merged(newer.series),
+            self.drivers.merged(newer.drivers),
+            self.known.merged(newer.known),
+        )
+        return Dataset(
+            *panels, {**self.calendars, **newer.calendars}, np.union1d(self.holidays, newer.holidays)
+        )
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -64,7 +70,9 @@ class Dataset:
         day = to_day(when)
         series = self.series.where(self.series.days <= day)
         if not series:
-            raise DataError(f"there are no values up to {when}; the first is on {to_date(self.series.days.min())}")
+            raise DataError(
+                f"there are no values up to {when}; the first is on {to_date(self.series.days.min())}"
+            )
         return replace(self, series=series, drivers=self.drivers.where(self.drivers.days <= day))
 
     def select(self, names: Sequence[str]) -> "Dataset":

@@ -11,7 +11,7 @@ _MEAN_WEIGHTS = np.diff([0, *(LEVELS[1:] + LEVELS[:-1]) / 2, 1])
 def pinball(actual: Floats, quantiles: Floats) -> Floats:
     """Each row's loss, averaged over the levels."""
     miss = actual[:, None] - quantiles
-    return (miss @ LEVELS - np.minimum(miss, 0).sum(axis=1)) / len(LEVELS)  # type: ignore[no-any-return]
+    return np.asarray((miss @ LEVELS - np.minimum(miss, 0).sum(axis=1)) / len(LEVELS))
 
 
 def covered(actual: Floats, quantiles: Floats, share: float) -> Mask:
@@ -21,7 +21,7 @@ def covered(actual: Floats, quantiles: Floats, share: float) -> Mask:
 
 
 def mean_of(quantiles: Floats) -> Floats:
-    return quantiles @ _MEAN_WEIGHTS
+    return np.asarray(quantiles @ _MEAN_WEIGHTS)
 
 
 def chance_above(values: Floats, quantiles: Floats) -> Floats:
@@ -31,4 +31,4 @@ def chance_above(values: Floats, quantiles: Floats) -> Floats:
     low, high = quantiles[rows, upper - 1], quantiles[rows, upper]
     part = ((values - low) / np.where(high > low, high - low, 1)).clip(0, 1)
     below = LEVELS[upper - 1] + part * (LEVELS[upper] - LEVELS[upper - 1])
-    return 1 - np.select([passed == 0, passed == len(LEVELS)], [0.005, 0.995], below)
+    return np.select([passed == 0, passed == len(LEVELS)], [0.995, 0.005], 1 - below)

@@ -16,7 +16,7 @@ class Gain:
 
 
 def mean_gain(gains: Floats, days: Ints, horizon: int) -> Gain:
-    """A Diebold-Mariano test, with the equal-weighted cosine variance of Lazarus, Lewis, Stock and Watson (2018)."""
+    """A Diebold-Mariano test, with the equal-weighted cosine variance of Lazarus and others (2018)."""
     if not len(gains):
         return Gain(0.0, 0.0, 1.0)
     _, day = np.unique(days, return_inverse=True)

@@ -39,7 +39,7 @@ def country_code(country: str) -> str:
     """An ISO code such as GR, or with a region, such as DE-BY."""
     import holidays
 
-    code, _, region = country.strip().partition("-")
+    code, _, region = str(country).strip().partition("-")
     try:
         holidays.country_holidays(code.upper(), subdiv=region.upper() or None)
     except (NotImplementedError, TypeError):

@@ -11,8 +11,9 @@ from nncore.calendars import Calendar
 from nncore.dataset import Dataset
 from nncore.errors import DataError
 from storage.exchanges import country_holidays, symbol_calendars
+from storage.input_tables import own_names
 from storage.intake import Intake, take_in
-from storage.jobs import Job, Source, YahooSource
+from storage.jobs import FileSource, Job, Source, YahooSource
 from storage.jobs.per_series import remember
 from storage.store import SeriesStore, StoreError
 from storage.store.tracks import Tracks, to_table
@@ -145,6 +146,9 @@ def _nothing_available(job: Job, intake: Intake) -> str:
 def _dataset(job: Job, folder: Path, feeds: list[_Feed], tracks: list[Tracks], as_of: date | None) -> Dataset:
     by_key: dict[str, Tracks] = {"source": {}, "drivers": {}, "known": {}}
     for feed, found in zip(feeds, tracks, strict=True):
+        if feed.key == "known":
+            names = own_names(found, by_key["source"], _title(feed))
+            found = {names[name]: track for name, track in found.items()}
         if twice := sorted(by_key[feed.key].keys() & found.keys()):
             raise DataError(
                 f"Job {job.name!r}, key {feed.key!r}: two sources have a series {twice[0]!r}. Rename one."
@@ -166,6 +170,13 @@ def _dataset(job: Job, folder: Path, feeds: list[_Feed], tracks: list[Tracks], a
         known=to_table(known) if known else None,
         calendars=calendars,
         holidays=country_holidays(job.country, years[0], years[-1]) if job.country else (),
+    )
+
+
+def _title(feed: _Feed) -> str:
+    column = None if isinstance(feed.source, YahooSource) else feed.source.options.value_column
+    return column or (
+        feed.source.path.stem if isinstance(feed.source, FileSource) else feed.store.folder.name
     )
 
 

@@ -30,7 +30,13 @@ def backtest(
         show("Reading")
         tables = files.read(options)
         result = forecaster.backtest(
-            tables.series, train_until, refit_every, tables.drivers, tables.known, show, audit=bool(files.report)
+            tables.series,
+            train_until,
+            refit_every,
+            tables.drivers,
+            tables.known,
+            show,
+            audit=bool(files.report),
         )
     model, table, problems = result.model, result.table, tables.problems | forecaster.problems
     say(f"{len(table):,} forecasts for {result.verification.first_date} to {result.verification.last_date}")
@@ -38,4 +44,6 @@ def backtest(
     say(describe(model))
     say(verdict(result.verification, model.served))
     show_problems(problems)
-    files.write(table, lambda: report.render_report(files.file.name, model, result.data, table, problems, result))
+    files.write(
+        table, lambda: report.render_report(files.file.name, model, result.data, table, problems, result)
+    )

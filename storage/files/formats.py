@@ -49,7 +49,10 @@ def _read(file: _File, options: ReadOptions) -> Reading:
             with file.open() as stream:
                 return _read_archive(stream, options)
         return interpret(_grid(file, options), options)
-    except (DataError, OSError) as error:
+    except DataError as error:
+        error.args = (f"{file.path}: {error}",)
+        raise
+    except OSError as error:
         raise DataError(f"{file.path}: {error}") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise DataError(f"{file.path}: It cannot be unpacked ({error}).") from None

@@ -52,7 +52,8 @@ def interpret(whole: Grid, options: ReadOptions) -> Reading:
     if nominal and nominal[0] not in plan.columns:
         values = _per_unit(grid, values, *nominal)
     found = _observations(grid, plan, values, stamps)
-    return assemble(found, options.duplicates, grid.notes, _value_problems(grid, plan, found) | problems)
+    reading = assemble(found, options.duplicates, grid.notes, _value_problems(grid, plan, found) | problems)
+    return replace(reading, value_column=plan.columns[0] if plan.keys else None)
 
 
 def _plan(grid: Grid, others: list[str], stamps: Array, options: ReadOptions) -> _Plan:
@@ -66,7 +67,7 @@ def _plan(grid: Grid, others: list[str], stamps: Array, options: ReadOptions) ->
     asked = [name for name in asked if not named.get(name)]
     if grid.columns_are_series:
         asked = [name for name in asked if not vocabulary.names_quotes(name)]
-    elif options.value_column:
+    elif options.value_column and not columns:
         columns = [grid.column_called(options.value_column)]
     explicit = bool(columns)
     columns = columns or find_value_columns(grid, others, len(labels))

@@ -7,7 +7,7 @@ import shlex
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, get_args
 
-from nncore.errors import SettingsError
+from nncore.errors import DataError, SettingsError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,11 +45,21 @@ class ReadOptions:
         except LookupError:
             raise SettingsError(f"There is no text encoding {self.encoding!r}.") from None
 
+    def for_inputs(self) -> ReadOptions:
+        """The options that also hold for the other tables of a forecast, whose columns differ."""
+        return ReadOptions(date_order=self.date_order, duplicates=self.duplicates, encoding=self.encoding)
+
 
 def remedy(key: str, value: str) -> str:
     """An option as it is written on the command line and in the job file."""
     flag = f"--{key.replace('_', '-')} {shlex.quote(value)}"
     return f"{flag} (in a job file: {key} = {json.dumps(value, ensure_ascii=False)})"
+
+
+class SeveralValueColumnsError(DataError):
+    """A long table has a choice of `columns`; for a table of inputs, that is no error."""
+
+    columns: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -59,3 +69,4 @@ class Reading:
     table: pd.DataFrame
     notes: list[str] = field(default_factory=list)
     problems: dict[str, str] = field(default_factory=dict)
+    value_column: str | None = None  # of a long table

@@ -8,7 +8,7 @@ from nncore.errors import DataError
 from storage.files import vocabulary
 from storage.files.grid import Array, Grid, edges, is_unnamed, label, listed, quoted
 from storage.files.numbers import MISSING, filled_cells, number_share, read_numbers
-from storage.files.options import remedy
+from storage.files.options import SeveralValueColumnsError, remedy
 
 
 def find_value_columns(grid: Grid, names: list[str], series_named: int) -> list[str]:
@@ -42,10 +42,12 @@ def _the_one_column(grid: Grid, names: list[str], kept: list[str], series_named:
         return None
     choices = closes or targets or kept
     if len(choices) > 1:
-        raise DataError(
+        error = SeveralValueColumnsError(
             f"Several columns could hold the values: {listed(choices)}. "
             f"Choose one with {remedy('value_column', choices[0])}."
         )
+        error.columns = tuple(choices)
+        raise error
     return choices[0]
 
 
