@@ -11,18 +11,19 @@ import pandas as pd
 from nncore.arrays import to_date, to_day
 from nncore.dataset import Dataset
 from nncore.errors import DataError
+from nncore.model import Model
 from nncore.model_files import load_model
 from nncore.monitoring import LiveScores, live_scores, score_days
 from nncore.screening import screen
 from nncore.stages import synthesise
 from nncore.updating import actualise
-from storage.fetching import Fetched, fetch, stored
+from storage.fetching import fetch, stored
 from storage.jobs import Job
 from storage.ledger import Ledger
 from storage.state import JobState, PastNight, StateError, model_path, read_state
 from tasks.night.closing import issue_forecasts
 from tasks.night.decisions import choose_model, plan_night
-from tasks.night.opening import Night, gather, score_forecasts
+from tasks.night.opening import Inputs, Night, gather, score_forecasts
 from tasks.night.session import scratch_folder
 
 
@@ -42,13 +43,15 @@ def replay(job: Job, folder: Path, first: date, last: date, progress: Callable[[
     nights, failures, problems, now = [], {}, {}, datetime.now(UTC)
     with scratch_folder(folder) as scratch:
         fetched, state = fetch(job, scratch, None, now), JobState()
-        days, drift_nights = _days_with_data(fetched.data, first, last), 0
+        days, drift_nights, champion = _days_with_data(fetched.data, first, last), 0, None
         for count, day in enumerate(days, 1):
             if count % 10 == 1:
                 progress(f"Night {count} of {len(days)}: {day}")
             try:
                 night = Night(job, scratch, state, day, now, live=False)
-                problems |= _pass_night(night, replace(fetched, data=fetched.data.until(day)))
+                inputs = gather(night, replace(fetched, data=fetched.data.until(day)), champion)
+                champion = _pass_night(night, inputs)
+                problems |= inputs.problems
                 nights.append(state.nights[-1])
                 drift_nights += bool(state.live and state.live.drifted)
             except DataError as error:
@@ -60,13 +63,13 @@ def replay(job: Job, folder: Path, first: date, last: date, progress: Callable[[
     return Replay(ledger, nights, *scores, drift_nights, failures, problems)
 
 
-def _pass_night(night: Night, fetched: Fetched) -> dict[str, str]:
-    inputs = gather(night, fetched)
+def _pass_night(night: Night, inputs: Inputs) -> Model:
     review = score_forecasts(night, inputs)
     plan = plan_night(night, inputs)
     challenger = synthesise(inputs.data, night.job.settings) if plan.synthesises else None
-    issue_forecasts(night, inputs, review, choose_model(plan, inputs, review, challenger))
-    return inputs.problems
+    choice = choose_model(plan, inputs, review, challenger)
+    issue_forecasts(night, inputs, review, choice)
+    return choice.model
 
 
 def _days_with_data(data: Dataset, first: date, last: date) -> list[date]:
@@ -101,5 +104,6 @@ def repeat_night(job: Job, folder: Path, number: int) -> tuple[pd.DataFrame, pd.
         model = synthesise(data, saved.settings)
     elif version.parent and version.night == number:
         parent = load_model(model_path(folder, version.parent))
-        model = actualise(parent, data).with_live_spread(saved.live_spread)
+        # What the ledger decided that night is taken as it was.
+        model = replace(actualise(parent, data), live_spread=saved.live_spread, served=saved.served)
     return model.predict(data), saved.predict(data)

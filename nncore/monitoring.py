@@ -7,7 +7,8 @@ from statistics import NormalDist
 import numpy as np
 import pandas as pd
 
-from nncore.metrics import pinball
+from nncore.arrays import Floats, Ints, Mask
+from nncore.metrics import covered, pinball
 from nncore.significance import mean_gain
 from nncore.table import QUANTILE_COLUMNS
 
@@ -43,32 +44,30 @@ class LiveScores:
 
 def score_days(resolved: pd.DataFrame) -> pd.DataFrame:
     """One row of scores for each series and date, from ledger rows that have an `actual`."""
-    rows = resolved.sort_values("step", kind="stable")
-    column = {name: rows[name].to_numpy() for name in ("actual", "spread", "q05", "q10", "q50", "q90", "q95")}
-    actual = column["actual"]
-    quantiles, baseline = rows[QUANTILE_COLUMNS].to_numpy(), rows[BASELINE_COLUMNS].to_numpy()
+    actual, spread, step = (resolved[name].to_numpy() for name in ("actual", "spread", "step"))
+    quantiles, baseline = _columns(resolved, QUANTILE_COLUMNS), _columns(resolved, BASELINE_COLUMNS)
+    q10, q50, q90 = (quantiles[:, QUANTILE_COLUMNS.index(name)] for name in ("q10", "q50", "q90"))
     # Known at the origin and in the forecast's units, so losses add up across series and splits.
     width = np.maximum(baseline[:, -1] - baseline[:, 0], quantiles[:, -1] - quantiles[:, 0])
     width = np.where(width > 0, width, np.nan)
-    inside_90 = (column["q05"] <= actual) & (actual <= column["q95"])
-    raw_actual = column["q50"] + (actual - column["q50"]) * column["spread"]
-    raw_inside = (column["q10"] <= raw_actual) & (raw_actual <= column["q90"])
-    on_an_edge = (actual == column["q10"]) | (actual == column["q90"])  # such as a closed shop's zero
-    scores = pd.DataFrame(
-        {
-            "series": rows["series"].array,
-            "date": rows["date"].array,
-            "loss": pinball(actual, quantiles) / width,
-            "baseline_loss": pinball(actual, baseline) / width,
-            "inside_80": ((column["q10"] <= actual) & (actual <= column["q90"])).astype(float),
-            "inside_90": inside_90.astype(float),
-            "raw_inside_80": np.where(on_an_edge, np.nan, raw_inside),
-            # Further steps share their errors with the neighbouring days, so they would raise false alarms.
-            "surprise": np.where(rows["step"].to_numpy() == 1, ~inside_90, np.nan),
-            "steps": 2.0 * rows["step"].to_numpy() - 1,  # averages to the horizon
-        }
-    )
-    return scores.groupby(["series", "date"], observed=True, as_index=False).mean()
+    inside_90 = covered(actual, quantiles, 0.9)
+    raw_inside = covered(q50 + (actual - q50) * spread, quantiles, 0.8)
+    on_an_edge = (actual == q10) | (actual == q90)  # such as a closed shop's zero
+    scores = {
+        "loss": pinball(actual, quantiles) / width,
+        "baseline_loss": pinball(actual, baseline) / width,
+        "inside_80": covered(actual, quantiles, 0.8),
+        "inside_90": inside_90,
+        "raw_inside_80": np.where(on_an_edge, np.nan, raw_inside),
+        # Further steps share their errors with the neighbouring days, so they would raise false alarms.
+        "surprise": np.where(step == 1, ~inside_90, np.nan),
+        "steps": 2.0 * step - 1,  # averages to the horizon
+    }
+    series, names = pd.factorize(resolved["series"], sort=True)
+    dates, day = np.unique(resolved["date"].to_numpy(), return_inverse=True)
+    keys, group = np.unique(series * len(dates) + day, return_inverse=True)
+    labels = {"series": names.take(keys // len(dates)), "date": dates[keys % len(dates)]}
+    return pd.DataFrame(labels | {name: _means(group, values) for name, values in scores.items()})
 
 
 def live_scores(days: pd.DataFrame) -> tuple[LiveScores | None, dict[str, LiveScores]]:
@@ -76,26 +75,26 @@ def live_scores(days: pd.DataFrame) -> tuple[LiveScores | None, dict[str, LiveSc
     days = days[days["loss"].notna()]
     if days.empty:
         return None, {}
-    drifted = _drifted(days)
-    groups = days.groupby("series", observed=True)
-    means = groups[_FIGURES].mean()
+    series, names = pd.factorize(days["series"], sort=True)
+    drifted = _drifted(series, days["surprise"].to_numpy())
+    means = np.column_stack([_means(series, days[name].to_numpy()) for name in _FIGURES])
     by_series = {
-        str(name): LiveScores(int(count), _skill(loss, baseline), inside_80, inside_90, name in drifted)
-        for name, count, (loss, baseline, inside_80, inside_90) in zip(
-            means.index, groups.size(), means.to_numpy().tolist(), strict=True
+        str(name): LiveScores(count, _skill(loss, baseline), inside_80, inside_90, has_drifted)
+        for name, count, (loss, baseline, inside_80, inside_90), has_drifted in zip(
+            names.tolist(), np.bincount(series).tolist(), means.tolist(), drifted.tolist(), strict=True
         )
     }
-    return _job_scores(days, bool(drifted)), by_series
+    return _job_scores(days, bool(drifted.any())), by_series
 
 
 def _job_scores(days: pd.DataFrame, drifted: bool) -> LiveScores:
-    loss, baseline, inside_80, inside_90 = days[_FIGURES].mean().tolist()
-    count, horizon = days["date"].nunique(), round(days["steps"].mean())
+    figures, dates = _columns(days, _FIGURES), days["date"].to_numpy().astype(np.int64)
+    loss, baseline, inside_80, inside_90 = figures.mean(axis=0).tolist()
+    count, horizon = len(np.unique(dates)), round(days["steps"].mean())
     scores = LiveScores(count, _skill(loss, baseline), inside_80, inside_90, drifted)
     if count < max(MIN_SKILL_DAYS, 2 * horizon) or baseline <= 0:
         return scores
-    gains = (days["baseline_loss"] - days["loss"]).to_numpy() / baseline
-    gain = mean_gain(gains, days["date"].to_numpy().astype(np.int64), horizon)
+    gain = mean_gain((figures[:, 1] - figures[:, 0]) / baseline, dates, horizon)
     return replace(scores, skill_margin=gain.margin, lost_skill=gain.p_value > 1 - LOST_SKILL_P)
 
 
@@ -108,32 +107,44 @@ def spread_factors(days: pd.DataFrame) -> dict[str, float]:
     if days.empty:
         return {}
     overlap = float(np.sqrt(days["steps"].mean()))  # overlapping forecasts are not independent evidence
-    daily = days.groupby("date")["raw_inside_80"].mean()
+    inside = days["raw_inside_80"].to_numpy()
+    daily = _means(pd.factorize(days["date"], sort=True)[0], inside)
     prior = JOB_PRIOR_DAYS * overlap
     job = (daily.sum() + 0.8 * prior) / (len(daily) + prior)
-    groups = days.groupby("series", observed=True)["raw_inside_80"]
-    gap = (groups.sum() - daily.mean() * groups.size()) / (groups.size() + SERIES_PRIOR_DAYS * overlap)
+    series, names = pd.factorize(days["series"], sort=True)
+    gap = np.bincount(series, inside - daily.mean()) / (np.bincount(series) + SERIES_PRIOR_DAYS * overlap)
     z = NormalDist().inv_cdf
     return {
         str(name): round(min(max(z(0.9) / z((1 + coverage) / 2), SPREAD_LIMITS[0]), SPREAD_LIMITS[1]), 4)
-        for name, coverage in (job + gap).clip(0.05, 0.99).items()
+        for name, coverage in zip(names.tolist(), (job + gap).clip(0.05, 0.99).tolist(), strict=True)
     }
+
+
+def _columns(table: pd.DataFrame, names: list[str]) -> Floats:
+    return np.asarray(table[names].to_numpy(), np.float64)
+
+
+def _means(group: Ints, values: Floats | Mask) -> Floats:
+    """Each group's mean, leaving out NaN. On a night's few rows, pandas' groupby is ten times slower."""
+    known = ~np.isnan(values)
+    with np.errstate(invalid="ignore"):
+        return np.bincount(group, np.where(known, values, 0.0)) / np.bincount(group, known)
 
 
 def _skill(loss: float, baseline_loss: float) -> float:
     return 1 - loss / baseline_loss if baseline_loss > 0 else 0.0
 
 
-def _drifted(days: pd.DataFrame) -> set[str]:
-    """Series with more outcomes outside the 90% interval than chance gives any series of the job."""
-    days = days[days["surprise"].notna()]
-    groups = days.groupby("series", observed=True)
-    age = groups.cumcount(ascending=False)
-    chance = DRIFT_FALSE_ALARMS / (len(DRIFT_WINDOWS) * max(groups.ngroups, 1))
-    drifted: set[str] = set()
+def _drifted(series: Ints, surprises: Floats) -> Mask:
+    """Whether each series has more outcomes outside the 90% interval than chance gives any of the job."""
+    drifted = np.zeros(series.max() + 1, bool)
+    judged = np.flatnonzero(~np.isnan(surprises))
+    judged = judged[np.argsort(series[judged], kind="stable")]
+    series, surprises = series[judged], surprises[judged]
+    age = np.searchsorted(series, series, "right") - 1 - np.arange(len(series))
+    chance = DRIFT_FALSE_ALARMS / (len(DRIFT_WINDOWS) * max(np.count_nonzero(age == 0), 1))
     for window in DRIFT_WINDOWS:
-        surprises = days[age < window].groupby("series", observed=True)["surprise"].sum()
-        drifted.update(surprises.index[surprises >= _too_many(window, chance)])
+        drifted |= np.bincount(series, surprises * (age < window), len(drifted)) >= _too_many(window, chance)
     return drifted
 
 

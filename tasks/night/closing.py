@@ -92,9 +92,10 @@ def _crown(night: Night, inputs: Inputs, choice: Choice, night_number: int) -> V
     # Where the state file was lost, the ledger's versions are all under the night's number.
     number = state.versions[-1].number + 1 if state.versions else night_number
     parent = None if model is choice.challenger else state.champion
-    # Written ahead of the commit, so that the state never names a file that is not there yet.
-    with replacing(model_path(night.folder, number)) as temporary:
-        save_model(model, temporary)
+    if night.live:
+        # Written ahead of the commit, so that the state never names a file that is not there yet.
+        with replacing(model_path(night.folder, number)) as temporary:
+            save_model(model, temporary)
     state.champion = Version(
         number=number,
         night=night_number,

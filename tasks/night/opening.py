@@ -50,7 +50,8 @@ class Inputs:
     champion: Model | None  # None before the first night, and when its file is damaged
 
 
-def gather(night: Night, fetched: Fetched) -> Inputs:
+def gather(night: Night, fetched: Fetched, champion: Model | None = None) -> Inputs:
+    """`champion` spares reading its file, for a caller that still holds it."""
     data, problems = screen(fetched.data, night.job.settings)
     return Inputs(
         data=data,
@@ -58,7 +59,7 @@ def gather(night: Night, fetched: Fetched) -> Inputs:
         revision=fetched.revision,
         problems=problems | fetched.problems,
         stale=stale_series(data, night.yesterday),
-        champion=_load_champion(night),
+        champion=champion or _load_champion(night),
     )
 
 
