@@ -60,7 +60,14 @@ def learn_calendar(days: Ints, holidays: Ints, ahead: int) -> Calendar:
 
     chance = min(absent.sum() / judged.sum(), 0.9)
     needed = max(2, int(np.ceil(np.log(0.1 / _CANDIDATE_HOLIDAYS) / np.log(chance))))
-    by_rule = [_recurring(keys, judged, absent, needed) for keys in facts.recurrence_keys()]
+    rules = facts.recurrence_keys()
+    runs = np.array([_absences_running(keys, judged, absent) for keys in rules])
+    # An absence counts only for the rule that explains it longest: Christmas closes no fourth Monday.
+    explained = runs == runs.max(axis=0)
+    by_rule = [
+        _absences_running(keys, judged & (own | ~absent), absent & own) >= needed
+        for keys, own in zip(rules, explained, strict=True)
+    ]
     moved = [np.roll(by_rule[0] & (weekday(span) == day), move) for day, move in _WEEKEND_MOVES]
     for candidates in (*moved, np.isin(span, holidays)):
         if (candidates & absent).sum() > 0.5 * (candidates & judged).sum():
@@ -69,11 +76,11 @@ def learn_calendar(days: Ints, holidays: Ints, ahead: int) -> Calendar:
     return Calendar(weekmask, tuple(as_dates(span[due]).astype(str).tolist()))
 
 
-def _recurring(keys: Ints, judged: Mask, absent: Mask, needed: int) -> Mask:
-    """Days whose key was absent on at least its last `needed` turns."""
+def _absences_running(keys: Ints, judged: Mask, absent: Mask) -> Ints:
+    """For each day, on how many of its latest turns the day's key was absent."""
     position = np.arange(len(keys))
     present = judged & ~absent
     last_present = np.full(keys.max() + 1, -1)
     np.maximum.at(last_present, keys[present], position[present])
     streak = np.bincount(keys[absent & (position > last_present[keys])], minlength=len(last_present))
-    return (streak[keys] >= needed) & (keys > 0)
+    return streak[keys] * (keys > 0)
