@@ -38,7 +38,7 @@ lock:
 PEERS := .venv-peers
 BENCH := $(BIN)/python -m benchmarks $(if $(DATA),--data=$(DATA)) $(OPTIONS)
 
-.PHONY: peers bench bench-quick bench-wide
+.PHONY: peers bench bench-quick bench-wide starting-weights
 
 peers: $(PEERS)/ready
 
@@ -59,6 +59,9 @@ bench: $(READY) peers
 
 bench-quick: $(READY) peers
 	$(BENCH) --quick $(SECTIONS)
+
+starting-weights: $(READY) peers
+	$(BIN)/python -m benchmarks.starting_weights $(DATA)
 
 # For example: make bench-wide OPTIONS="--series 1,20 --days 252"
 bench-wide: $(READY)

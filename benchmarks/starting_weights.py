@@ -85,6 +85,8 @@ def main(data: Path) -> None:
     for kind, tables in zip(HORIZONS, (training_sets.flows(data), training_sets.prices(data)), strict=True):
         course = lessons(kind, tables)
         table[kind] = by_name(course, fit(course)[0])
+    # Where prices will go does not carry over from one market or decade to the next.
+    del table["price"][Use.LOCATION.name]
     TABLE.write_text(json.dumps(table, indent=1) + "\n")
 
 

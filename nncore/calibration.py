@@ -7,10 +7,10 @@ from nncore.samples import Windows
 from nncore.verification import Exam
 from nncore.metrics import pinball
 from nncore.table import LEVELS
-from nncore.knobs import K
 
 _FACTORS = np.exp(np.linspace(-0.6, 0.6, 25))
 _MOST_ROWS = 3000
+_DOUBT_DAYS = 400
 
 
 def calibrated_spread(predictor: Predictor, windows: Windows, exam: Exam) -> float:
@@ -20,4 +20,4 @@ def calibrated_spread(predictor: Predictor, windows: Windows, exam: Exam) -> flo
     quantiles = predictor.classes.quantiles(predictor.probabilities(some.sheet), LEVELS)
     best = min(_FACTORS, key=lambda factor: pinball(target, widened(quantiles, factor)).mean())
     days = len(np.unique(some.rows.day))
-    return float(best ** (days / (days + K.get("cal0", 200) + K.get("calh", 5) * some.rows.step.max())))
+    return float(best ** (days / (days + _DOUBT_DAYS + 5 * some.rows.step.max())))

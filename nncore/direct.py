@@ -83,9 +83,9 @@ def fit_direct(sheet: Sheet, target: Floats, days: Ints, like: Direct | None = N
     size = np.abs(target - centre)
     log_spread = _solve(spreads, gamma_step, known[1])
     spread = _spread(log_spread.unseen)
-    # The pinball loss goes as the root of the squared error, and loses half as much again to a wrong spread.
+    # The pinball loss goes as the root of the location's squared error, and a quarter of the spread's.
     worth = {
-        group: location.worth.get(group, 0) / 2 + log_spread.worth.get(group, 0) / 4
+        group: 1 - (1 + location.worth.get(group, 0)) ** -0.5 / (1 + log_spread.worth.get(group, 0) / 4)
         for group in location.worth | log_spread.worth
     }
     direct = Direct(location.links, log_spread.links)
@@ -122,7 +122,7 @@ def _solve(ridge: Ridge, step_from: Callable[[Floats], Floats], known: Links | N
     worth = {}
     if not known:
         penalties, gains = ridge.choose_penalties()
-        worth = {group: gain / (float(step.var()) + 1e-9) for group, gain in gains.items()}
+        worth = {group: max(gain / (float(step.var()) + 1e-9), -0.5) for group, gain in gains.items()}
     used = penalties < DROPPED
     columns = [column for column, is_used in zip(ridge.columns, used, strict=True) if is_used]
     links = Links(tuple(c.key for c in columns), penalties[used], ridge.solve(penalties)[np.append(used, True)])

@@ -8,6 +8,7 @@ from nncore.arrays import Floats, Ints, Mask
 
 _LARGEST_TARGET = 100
 _LARGEST_LOG_MOVE = 12
+_ARRAYS = ("anchor", "scale", "shift", "floor", "least")
 
 
 def compress(values: Floats, power: float) -> Floats:
@@ -21,7 +22,7 @@ def compress(values: Floats, power: float) -> Floats:
 class Frame:
     """target = (compress(value + shift) - anchor) / scale, all known at each row's origin.
 
-    No forecast goes under `floor`.
+    No forecast goes under `floor`. A flow that has been zero is never forecast between zero and `least`.
     """
 
     power: float
@@ -29,9 +30,10 @@ class Frame:
     scale: Floats
     shift: Floats
     floor: Floats
+    least: Floats
 
     def __getitem__(self, rows: Ints | Mask | slice) -> "Frame":
-        return Frame(self.power, self.anchor[rows], self.scale[rows], self.shift[rows], self.floor[rows])
+        return Frame(self.power, *(getattr(self, name)[rows] for name in _ARRAYS))
 
     def adjusted(self, location: Floats, spread: Floats) -> "Frame":
         return replace(self, anchor=self.anchor + self.scale * location, scale=self.scale * spread)
@@ -47,9 +49,12 @@ class Frame:
             values = np.exp(self.anchor[:, None] + moves.clip(-_LARGEST_LOG_MOVE, _LARGEST_LOG_MOVE))
         else:
             values = compress(self.anchor[:, None] + moves, 1 / self.power)
-        return np.maximum(values - self.shift[:, None], self.floor[:, None])
+        values = np.maximum(values - self.shift[:, None], self.floor[:, None])
+        if self.least.any():
+            least = self.least[:, None]
+            values = np.where((values > 0) & (values < least), least * (values > least / 2), values)
+        return values
 
 
 def join_frames(frames: list[Frame]) -> Frame:
-    fields = ("anchor", "scale", "shift", "floor")
-    return Frame(frames[0].power, *(np.concatenate([getattr(f, name) for f in frames]) for name in fields))
+    return Frame(frames[0].power, *(np.concatenate([getattr(f, name) for f in frames]) for name in _ARRAYS))

@@ -1,38 +1,45 @@
 """`auto`: which kind of series this is, by validation."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from nncore.arrays import spaced
 from nncore.dataset import Dataset
 from nncore.inputs.recipe import Recipe
 from nncore.inputs.sheet import UNTRAINED
-from nncore.knobs import K
 from nncore.record import Kind
-from nncore.rows import sliding_rows
+from nncore.rows import Rows, sliding_rows
 from nncore.samples import windows_of
 from nncore.table import LEVELS
 from nncore.verification import Exam
 
-_SERIES, _VALUES, _PATTERNS = 6, 9000, K.get("kp",4000)
+_SERIES, _VALUES, _PATTERNS = 6, 9000, 4000
 _POSITIVE_SHARE = 0.99
-# Near ties are noise, and the earlier kind makes the safer forecast: a price stays above zero.
-_HANDICAPS: dict[Kind, float] = {"price": 1.0, "balance": 1.02, "flow": 1.02}
+_INTERMITTENT_SHARE = 0.3
+_KINDS: tuple[Kind, ...] = ("price", "balance", "flow")
 
 
 def choose_kind(data: Dataset, horizon: int, rng: np.random.Generator) -> tuple[Kind, dict[str, float]]:
     """Also each kind's cross-validated loss with direct links alone, the best being 1."""
+    values = data.series.values
+    if values.min() == 0 and (values == 0).mean() > _INTERMITTENT_SHARE:
+        return "flow", {}
     longest = np.sort(np.argsort(-data.series.counts, kind="stable")[: max(len(data.names) // 2, _SERIES)])
-    panel = data.select([data.names[index] for index in longest[spaced(len(longest), _SERIES)]]).series
-    some = Dataset(panel.tail(_VALUES // len(panel)), data.drivers, data.known, data.calendars, data.holidays)
+    panel = data.series.select([data.names[index] for index in longest[spaced(len(longest), _SERIES)]])
+    some = replace(data, series=panel.tail(_VALUES // len(panel)))
     rows = sliding_rows(some.series, horizon, _PATTERNS, rng)
-    losses: dict[Kind, float] = {}
-    for kind in _HANDICAPS:
-        if kind == "price" and (data.series.values > 0).mean() < _POSITIVE_SHARE:
-            continue
-        windows = windows_of(Recipe(kind), some, rows)
-        found = windows.fit_direct()
-        frame = windows.sheet.frames[UNTRAINED].adjusted(found.location, found.spread)
-        exam = Exam(some.series, "flow" if "price" not in (kind, *losses) else "price", windows.rows, windows.outcomes)
-        losses[kind] = float(exam.losses(frame.to_values(np.quantile(found.residual, LEVELS)[None])).mean()) + 1e-12
-    best = min(losses, key=lambda kind: losses[kind] * _HANDICAPS[kind])
+    kinds = _KINDS if (values > 0).mean() >= _POSITIVE_SHARE else _KINDS[1:]
+    losses = {kind: _loss(kind, some, rows, judged_as=kinds[0]) for kind in kinds}
+    # Near ties are noise, the more so on few independent windows. The first kind makes the safest forecast.
+    handicap = 1.02 + min(horizon / some.series.counts.max() / 2, 0.2)
+    best = min(losses, key=lambda kind: losses[kind] * (1 if kind == kinds[0] else handicap))
     return best, {kind: loss / min(losses.values()) for kind, loss in losses.items()}
+
+
+def _loss(kind: Kind, data: Dataset, rows: Rows, judged_as: Kind) -> float:
+    windows = windows_of(Recipe(kind), data, rows)
+    found = windows.fit_direct()
+    frame = windows.sheet.frames[UNTRAINED].adjusted(found.location, found.spread)
+    quantiles = frame.to_values(np.quantile(found.residual, LEVELS)[None])
+    return float(Exam(data.series, judged_as, windows.rows, windows.outcomes).losses(quantiles).mean()) + 1e-12

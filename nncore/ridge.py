@@ -6,14 +6,13 @@ import numpy as np
 
 from nncore.arrays import Floats, Ints
 from nncore.inputs.sheet import DRIVER, KNOWN, RECENT, Column
-from nncore.knobs import K
 
 DROPPED = 1e9
-_PENALTIES = K.get("pens", (0.03, 0.1, 0.3, 1.0, 10.0))
-_GROUP_PENALTIES = K.get("gp",(0.003, 0.03, 0.3))
+_PENALTIES = (0.03, 0.1, 0.3, 1.0, 10.0)
+_GROUP_PENALTIES = (0.003, 0.03, 0.3)
 # The gain, in standard errors, that keeps a group or gives it a penalty of its own.
 # An outside series must prove itself; the series' own calendar need only do no harm.
-_OUTSIDE_GROUP, _OWN_GROUP, _OWN_PENALTY = 1.0, -1.0, K.get("op",2.0)
+_OUTSIDE_GROUP, _OWN_GROUP, _OWN_PENALTY = 2.0, -1.0, 2.0
 
 
 class Ridge:

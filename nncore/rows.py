@@ -9,8 +9,8 @@ from nncore.calendars import EVERY_DAY, Calendar, learn_weekmask
 from nncore.dataset import Dataset
 from nncore.panel import Panel
 
-from nncore.knobs import K
-WARM_UP = K.get("warm", 10)
+
+WARM_UP = 10
 # More steps from one origin repeat what the first few say.
 _STEPS_PER_ORIGIN = 4
 

@@ -11,9 +11,8 @@ from nncore.errors import DataError
 from nncore.inputs.recipe import Recipe
 from nncore.inputs.sheet import NO_CHANGE, UNTRAINED, Sheet
 from nncore.rows import Rows, sliding_rows
-from nncore.knobs import K
 
-MOST_PATTERNS = K.get("most", 100_000)
+MOST_PATTERNS = 100_000
 FEWEST_PATTERNS = 20
 _HELD_OUT_SHARE, _LONGEST_HELD_OUT = 0.15, 500
 _FLAT = 1e-18

@@ -33,7 +33,6 @@ from nncore.workers import with_serial_blas
 
 Progress = Callable[[str], None]
 _SUFFICIENT_PATTERNS = 20_000
-_LEAST_SERVED_SKILL = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,7 +181,7 @@ def finish(sample: Sample, trained: Trained, verification: Verification) -> Mode
         training_epochs=trained.history,
         verification=verification,
     )
-    served = NET if verification.skill >= _LEAST_SERVED_SKILL else verification.baseline
+    served = NET if verification.skill >= 0 else verification.baseline
     return Model.new(sample.settings, record, served, predictor, sample.data, to_date(sample.last_seen_day))
 
 

@@ -20,8 +20,8 @@ from nncore.workers import in_parallel
 FEWEST_NEURONS, MOST_NEURONS = 2, 128
 _STATISTICS_PATTERNS = 2048
 _NUDGE = 0.3
-# A smaller net may be this much worse, and a larger one must be this much better.
-_TOLERANCE = 2e-4
+# Each weight must lower the summed loss by this much, or noise alone would let a net grow.
+_WEIGHT_COST = 0.03
 _ROUNDS, _REFUSALS = 8, 2
 
 
@@ -116,10 +116,8 @@ def grow_and_prune(
         candidates = [net, *proposals.values()]
         # One order of patterns for all, so that the comparison measures the change and not the luck.
         results = in_parallel(trained, candidates, [int(rng.integers(2**32))] * len(candidates))
-        handicaps = [0, *(_TOLERANCE if action == "split" else -_TOLERANCE for action in proposals)]
-        best = int(
-            np.argmin([e.validation_loss * (1 + h) for (_, e), h in zip(results, handicaps, strict=True)])
-        )
+        cost = _WEIGHT_COST / len(patterns.labels)
+        best = int(np.argmin([epoch.validation_loss + cost * len(tried.weights) for tried, epoch in results]))
         changes += [
             StructureChange(len(epochs) + 1, action, abs(candidate.sizes[-2] - net.sizes[-2]), index == best)
             for index, (action, candidate) in enumerate(proposals.items(), 1)

@@ -6,15 +6,17 @@ from functools import cached_property
 import numpy as np
 
 from nncore.arrays import Floats, Ints, Mask, to_date
+from nncore.inputs.sheet import SEASONAL_NAIVE
 from nncore.metrics import chance_above, covered, pinball
 from nncore.panel import Panel
 from nncore.predictor import NET
 from nncore.record import Kind, Scores, Verification
 from nncore.rows import Rows
 from nncore.significance import mean_gain
-from nncore.table import MEDIAN
+from nncore.table import LEVELS, MEDIAN
 
 _SCALE_VALUES = 1000
+_WORST_RATIO = 100  # of losses, against a baseline that may be perfect
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,13 +93,20 @@ def _inverse(values: Floats) -> Floats:
     return np.divide(1, values, out=np.zeros(len(values)), where=values > 0)
 
 
+def _shares_under(actual: Floats, quantiles: Floats) -> Floats:
+    """An outcome equal to its quantile, as a zero often is, counts on whichever side the level needs."""
+    return np.clip(LEVELS, (actual < quantiles).mean(axis=0), (actual <= quantiles).mean(axis=0))
+
+
 def assess(exam: Exam, forecasts: dict[str, Floats]) -> Verification:
     """`forecasts` holds the quantiles of the net and of each baseline. Skill is against the strongest one."""
     scores = {name: exam.scores(quantiles) for name, quantiles in forecasts.items()}
-    baseline = min((name for name in scores if name != NET), key=lambda name: scores[name].pinball)
+    # One wild value can make last week's price look like the better guess; it never is.
+    barred = {NET} if exam.kind == "flow" else {NET, SEASONAL_NAIVE}
+    baseline = min((name for name in scores if name not in barred), key=lambda name: scores[name].pinball)
     ours, theirs = exam.losses(forecasts[NET]), exam.losses(forecasts[baseline])
     days, horizon = exam.rows.day, int(exam.rows.step.max())
-    gain = mean_gain((theirs - ours) / (theirs.mean() + 1e-12), days, horizon)
+    gain = mean_gain((theirs - ours) / max(theirs.mean(), ours.mean() / _WORST_RATIO, 1e-12), days, horizon)
     moved = exam.actual != exam.last
     rises = (exam.actual > exam.last)[moved]
     commoner = rises if 2 * rises.sum() >= len(rises) else ~rises
@@ -114,5 +123,5 @@ def assess(exam: Exam, forecasts: dict[str, Floats]) -> Verification:
         p_value=gain.p_value,
         direction_p_value=mean_gain(exam.calls_direction(forecasts[NET]) - commoner, days[moved], horizon).p_value,
         skill_by_series={name: float(1 - loss / base) for name, loss, base in by_series if base > 0},
-        calibration=(exam.actual[:, None] <= forecasts[NET]).mean(axis=0).tolist(),
+        calibration=_shares_under(exam.actual[:, None], forecasts[NET]).tolist(),
     )

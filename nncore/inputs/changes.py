@@ -50,11 +50,22 @@ class Changes:
     def scaled(self) -> Floats:
         return self.change / self.scale
 
+    def running_minimum(self, values: Floats) -> Floats:
+        spans = map(self.panel.span, range(len(self.panel)))
+        return np.concatenate([np.minimum.accumulate(values[span]) for span in spans])
+
     @cached_property
-    def lowest(self) -> Floats:
-        """The least value so far."""
-        panel = self.panel
-        return np.concatenate([np.minimum.accumulate(panel.values[panel.span(i)]) for i in range(len(panel))])
+    def day(self) -> Ints:
+        """Calendar days since the panel's first."""
+        return (self.panel.days - self.panel.days.min()).astype(np.intp)
+
+    @cached_property
+    def _series_by_day(self) -> Ints:
+        return np.bincount(self.day).clip(1)
+
+    def job_mean(self, values: Floats) -> Floats:
+        """Over the series that have a value, for each `day`."""
+        return (np.bincount(self.day, values) / self._series_by_day).astype(np.float32)
 
     def earlier(self, positions: Ints, series: Ints, steps: int) -> Ints:
         return np.maximum(positions - steps, self.panel.offsets[series])

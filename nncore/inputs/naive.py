@@ -19,19 +19,29 @@ def naive_frames(kind: Kind, changes: Changes, rows: Rows, at: Ints) -> dict[str
     """`at` is each row's latest value. The scale is the long-run size of a change."""
     panel, count = changes.panel, len(rows)
     last, scale = panel.values[at], changes.size(250)[at].astype(np.float64)
-    power, shift, floor = 1.0, np.zeros(count), np.full(count, -np.inf)
-    if kind == "flow":
-        floor[changes.lowest[at] >= 0] = 0
-    else:
+    power, shift = 1.0, np.zeros(count)
+    lowest = changes.running_minimum(panel.values)[at]
+    # A balance may yet go negative, unless it has shown that it stops at zero.
+    floor = np.where(lowest == 0 if kind == "balance" else lowest >= 0, 0, -np.inf)
+    least = np.zeros(count)
+    if kind == "flow" and (lowest == 0).any():
+        least = _usual_least(changes, at) * (lowest == 0)
+    if kind != "flow":
         scale *= np.sqrt(rows.step)
     if kind == "price":
         power = 0.0
         if panel.values.min() <= 0:
             shift, scale = _straightened(changes, at, scale)
     week_before = rows.day - (rows.day - rows.origin + 6) // 7 * 7
-    no_change = Frame(power, compress(last + shift, power), scale, shift, floor)
+    no_change = Frame(power, compress(last + shift, power), scale, shift, floor, least)
     seasonal = compress(panel.values[panel.as_of(rows.series, week_before)] + shift, power)
     return {NO_CHANGE: no_change, SEASONAL_NAIVE: replace(no_change, anchor=seasonal)}
+
+
+def _usual_least(changes: Changes, at: Ints) -> Floats:
+    values = changes.panel.values
+    least = changes.running_minimum(np.where(values > 0, values, np.inf))[at]
+    return np.where(np.isfinite(least), least, 0)
 
 
 def _straightened(changes: Changes, at: Ints, scale: Floats) -> tuple[Floats, Floats]:

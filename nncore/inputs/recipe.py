@@ -14,6 +14,7 @@ from nncore.inputs.flow import add_flow_inputs
 from nncore.inputs.known import add_known_inputs, input_names
 from nncore.inputs.levels import add_driver_levels, add_level_inputs
 from nncore.inputs.naive import naive_frames
+from nncore.inputs.reporting import add_reporting_inputs
 from nncore.inputs.sheet import DRIVER, KNOWN, Sheet, join_sheets
 from nncore.inputs.starting_weights import starting_weights
 from nncore.inputs.walk import add_walk_inputs
@@ -76,6 +77,8 @@ class Recipe:
             add_walk_inputs(sheet, changes, rows, at)
             if self.kind == "balance":
                 add_cycle_inputs(sheet, changes, rows, at)
+            else:
+                add_reporting_inputs(sheet, changes, rows)
         (add_driver_levels if self.window else add_driver_inputs)(sheet, data.drivers, self.drivers, rows)
         add_known_inputs(sheet, data.known, self.known, panel, rows)
         return sheet

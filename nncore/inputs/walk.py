@@ -8,58 +8,58 @@ from nncore.arrays import Floats, Ints, weekday
 from nncore.inputs.changes import Changes
 from nncore.inputs.sheet import NO_CHANGE, OTHERS, RECENT, UNTRAINED, Sheet, Use
 from nncore.rows import Rows
-from nncore.knobs import K
 
 _CLIP = 4
+_MOMENTUM = "momentum"
 
 
 def add_walk_inputs(sheet: Sheet, changes: Changes, rows: Rows, at: Ints) -> None:
     scale, naive = changes.scale[at], sheet.frames[NO_CHANGE]
     sheet.frames[UNTRAINED] = replace(naive, scale=naive.scale * (scale / changes.size(250)[at]))
-    near = (1 / np.sqrt(rows.step)).astype(np.float32)
-    far = np.log(rows.step).astype(np.float32)
-    sheet.add(RECENT, "step", Use.ALL, far / 2)
+    step = rows.step.astype(np.float32)
+    near, far = 1 / np.sqrt(step), np.log(step) / 2
+    clipped = changes.scaled.clip(-_CLIP, _CLIP)
 
     def size(half_life: float) -> Floats:
         return np.log(changes.size(half_life) / changes.scale + 0.1)
 
-    def drift(half_life: float) -> Floats:
-        return changes.average(changes.scaled.clip(-_CLIP, _CLIP), half_life) * np.float32(half_life**0.5)
-
-    shared = {f"size {h}": size(h) for h in (1, 3, 8, 21)} | {f"drift {h}": drift(h) for h in (2, 8, 30)}
-    shared["change"] = changes.scaled.clip(-_CLIP, _CLIP) / 2
-    shared["size 250"] = size(250)
+    shared = {f"size {days}": size(days) for days in (1, 3, 8, 21, 250)}
+    shared |= {f"drift {days}": changes.average(clipped, days) * days**0.5 for days in (2, 8, 30)}
+    shared["change"] = clipped / 2
     own = {name: values[at] for name, values in shared.items()}
     own["change before"] = shared["change"][changes.earlier(at, rows.series, 1)]
-    own["size 60"] = size(60)[at]
     own["size 1000"] = size(1000)[at]
-    own["falls 8"] = (changes.average(np.minimum(changes.change, 0), 8)[at] / scale + 0.5) * 2
-    own["usual size"] = np.log(changes.average(np.sqrt(np.abs(changes.change)), 15)[at] ** 2 / scale + 0.1) + 0.1
+    own["falls"] = 2 * changes.average(np.minimum(changes.change, 0), 8)[at] / scale + 1
+    usual = changes.average(np.sqrt(np.abs(changes.change)), 15)[at] ** 2
+    own["usual size"] = np.log(usual / scale + 0.1) + 0.1
     for name, values in own.items():
         sheet.add(RECENT, name, Use.SHAPE, values)
-    for name in ("size 3", "size 21", "size 250", "drift 8"):
-        sheet.add(RECENT, f"{name} by step", Use.SPREAD, own[name] * far / 2)
     for name in ("change", "change before", "drift 2", "drift 8"):
-        sheet.add("momentum", name, Use.LOCATION, own[name] * near)
-    sheet.add("momentum", "drift 30", Use.LOCATION, own["drift 30"] * (1 + far / 2))
-    _add_job_means(sheet, changes, shared, at, near)
-    _add_week(sheet, rows)
+        sheet.add(_MOMENTUM, name, Use.LOCATION, own[name] * near)
+    sheet.add(_MOMENTUM, "drift 30", Use.LOCATION, own["drift 30"] * (1 + far))
+    sheet.add(RECENT, "step", Use.ALL, far)
+    for name in ("size 3", "size 21", "size 250", "drift 8"):
+        sheet.add(RECENT, f"{name} by step", Use.SPREAD, own[name] * far)
+    day = changes.day[at]
+    _add_job_means(sheet, {name: changes.job_mean(values)[day] for name, values in shared.items()}, near)
+    _add_week(sheet, rows, 1 / step)
 
 
-def _add_job_means(sheet: Sheet, changes: Changes, shared: dict[str, Floats], at: Ints, near: Floats) -> None:
-    days = (changes.panel.days - changes.panel.days.min()).astype(np.intp)
-    origins = days[at]
-    count = np.bincount(days)[origins]
-    for name, values in shared.items():
-        mean = np.bincount(days, values)[origins] / count
+def _add_job_means(sheet: Sheet, means: dict[str, Floats], near: Floats) -> None:
+    for name, mean in means.items():
         sheet.add(OTHERS, name, Use.SHAPE, mean)
-        if name in ("change", "drift 2"):
-            sheet.add(OTHERS, f"{name} ahead", Use.LOCATION, mean * near)
+    sheet.add(OTHERS, "fall", Use.ALL, np.minimum(means["change"], 0) * near)
+    sheet.add(OTHERS, "large change", Use.LOCATION, means["change"] * np.abs(means["change"]) * near)
+    for name in ("change", "drift 2"):
+        ahead = means[name] * near
+        sheet.add(OTHERS, f"{name} ahead", Use.LOCATION, ahead)
+        # A market in turmoil overshoots and comes back.
+        for size in ("size 8", "size 250"):
+            sheet.add(_MOMENTUM, f"job {name} by {size}", Use.LOCATION, 3 * ahead * (means[size] - 0.1))
 
 
-def _add_week(sheet: Sheet, rows: Rows) -> None:
-    near = 1 / rows.step
+def _add_week(sheet: Sheet, rows: Rows, share: Floats) -> None:
     day = weekday(rows.day)
     for number in range(7):
-        sheet.add("weekday", f"day {number}", Use.SPREAD, (day == number) * near)
-    sheet.add("weekday", "days closed", Use.SPREAD, np.log((rows.day - rows.origin) * near))
+        sheet.add("weekday", f"day {number}", Use.SPREAD, (day == number) * share)
+    sheet.add("weekday", "days closed", Use.SPREAD, np.log((rows.day - rows.origin).astype(np.float32) * share))
