@@ -2,6 +2,8 @@ from pathlib import Path
 
 import typer
 
+from nightcast.commands.usual_config import demo_config
+
 JOB = "nightcast-demo"
 JOB_FILE = f"""# Written by `nightcast demo`. The closes are those that the arch package ships.
 [jobs.{JOB}]
@@ -12,6 +14,11 @@ horizon = 5
 CLOSES = {"S&P 500": ("sp500", "Close"), "NASDAQ": ("nasdaq", "Close"), "WTI": ("wti", "DCOILWTICO")}
 # WTI goes on a few days longer than the indices.
 FIRST_DAY, LAST_DAY = "1999-01-04", "2018-12-28"
+NEXT_STEPS = """
+Next:
+  nightcast serve           the forecasts as web pages
+  nightcast forecast FILE   forecast a file of your own
+  nightcast init            write a job that runs every night"""
 
 
 def demo() -> None:
@@ -19,11 +26,13 @@ def demo() -> None:
     from datetime import date
 
     from nightcast.running import run_jobs
-    from storage.home import state_home
+    from nightcast.terminal import say
 
-    config = state_home(Path("nightcast.toml")) / "demo.toml"
+    config = demo_config()
     _write_job(config)
-    raise typer.Exit(run_jobs(config, JOB, date.fromisoformat(LAST_DAY), resynthesize=False))
+    if status := run_jobs(config, JOB, date.fromisoformat(LAST_DAY), resynthesize=False):
+        raise typer.Exit(status)
+    say(NEXT_STEPS)
 
 
 def _write_job(config: Path) -> None:

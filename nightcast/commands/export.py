@@ -3,13 +3,14 @@ from typing import Annotated
 
 import typer
 
-from nightcast.commands.job_options import DEFAULT_CONFIG, Config, JobName
+from nightcast.commands.job_options import JobName
+from nightcast.commands.usual_config import ConfigOrDemo, usual_config
 
 
 def export(
     job: JobName,
     out: Annotated[Path, typer.Option(metavar="FILE", help="A .csv or .parquet file to write.")],
-    config: Config = DEFAULT_CONFIG,
+    config: ConfigOrDemo = None,
 ) -> None:
     """Write a job's ledger: every forecast issued, with its outcome."""
     from nncore.errors import NightcastError
@@ -20,6 +21,7 @@ def export(
     from storage.state import settle_if_idle
 
     check_suffix(out)
+    config = config or usual_config()
     folder = job_folder(state_home(config), find_job(config, job).name)
     settle_if_idle(folder)
     ledger = Ledger(folder).read()

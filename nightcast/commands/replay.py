@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from nightcast.commands.job_options import DEFAULT_CONFIG, Config, JobName, parse_date
+from nightcast.commands.job_options import JobName, parse_date
+from nightcast.commands.usual_config import ConfigOrDemo, usual_config
 
 if TYPE_CHECKING:
     from flows.replay import Replay
@@ -24,7 +25,7 @@ def replay(
         int | None, typer.Option(metavar="N", help="Instead, repeat this past night on the data it saw.")
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the forecasts here.")] = None,
-    config: Config = DEFAULT_CONFIG,
+    config: ConfigOrDemo = None,
 ) -> None:
     """Run the nightly routine over history, leaving the job's state alone."""
     import numpy as np
@@ -38,6 +39,7 @@ def replay(
 
     if out:
         check_suffix(out)
+    config = config or usual_config()
     settings = find_job(config, job)
     folder = job_folder(state_home(config), settings.name)
     if night is not None and not (first or last):

@@ -2,7 +2,8 @@ from typing import Annotated
 
 import typer
 
-from nightcast.commands.job_options import DEFAULT_CONFIG, Config, JobName
+from nightcast.commands.job_options import JobName
+from nightcast.commands.usual_config import ConfigOrDemo, usual_config
 
 
 def rollback(
@@ -10,13 +11,14 @@ def rollback(
     to: Annotated[
         int | None, typer.Option(metavar="VERSION", help="By default, the champion before this one.")
     ] = None,
-    config: Config = DEFAULT_CONFIG,
+    config: ConfigOrDemo = None,
 ) -> None:
     """Make an earlier version the champion, and hold it for one synthesis period."""
     from storage.home import state_home
     from storage.named_job import find_job
     from storage.rollback import roll_back
 
+    config = config or usual_config()
     state = roll_back(find_job(config, job), state_home(config), to)
     assert state.champion is not None
     typer.echo(

@@ -1,15 +1,14 @@
 """`nightcast serve`: the web pages and the HTTP API."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from nightcast.commands.usual_config import ConfigOrDemo
+
 
 def serve(
-    config: Annotated[
-        Path | None, typer.Option(help="The job file; by default nightcast.toml, or else the demo's.")
-    ] = None,
+    config: ConfigOrDemo = None,
     host: Annotated[str, typer.Option(help="Any address but loopback needs NIGHTCAST_TOKEN.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")] = 8600,
 ) -> None:

@@ -2,14 +2,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from nightcast.commands.job_options import DEFAULT_CONFIG, Config
+from nightcast.commands.usual_config import ConfigOrDemo, usual_config
 
 if TYPE_CHECKING:
     from storage.status import JobStatus
 
 
 def status(
-    config: Config = DEFAULT_CONFIG,
+    config: ConfigOrDemo = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every series.")] = False,
 ) -> None:
     """Show how each job stands. The exit status is 1 if one needs attention."""
@@ -22,6 +22,7 @@ def status(
     from storage.jobs import load_jobs
     from storage.status import job_status
 
+    config = config or usual_config()
     home, now = state_home(config), datetime.now(UTC)
     statuses = [job_status(job, home, now) for job in load_jobs(config).values()]
     needs_attention = any(found.needs_attention for found in statuses)

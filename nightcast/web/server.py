@@ -8,11 +8,10 @@ from pathlib import Path
 
 import uvicorn
 
-from nightcast.commands.job_options import DEFAULT_CONFIG
+from nightcast.commands.usual_config import usual_config
 from nightcast.web.app import create_app
 from nightcast.web.guard import TOKEN_VARIABLE, check_address
 from nncore.errors import NightcastError
-from storage.home import state_home
 
 
 def run_server(config: Path | None, host: str, port: int) -> None:
@@ -29,12 +28,6 @@ def run_server(config: Path | None, host: str, port: int) -> None:
         )
         with suppress(KeyboardInterrupt):
             uvicorn.Server(settings).run([listener])
-
-
-def usual_config() -> Path:
-    """The job file here or, until there is one, the demo's."""
-    demo = state_home(DEFAULT_CONFIG) / "demo.toml"
-    return demo if demo.exists() and not DEFAULT_CONFIG.exists() else DEFAULT_CONFIG
 
 
 def _listen(host: str, port: int) -> socket.socket:
