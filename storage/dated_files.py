@@ -17,6 +17,8 @@ from storage.atomic import replacing
 
 FORMAT = 1
 FORMAT_KEY = b"nightcast.format"
+# Rows come by series, so one series' page reads one group of each night's file.
+GROUP_ROWS = 4096
 
 
 class DamagedFileError(NightcastError):
@@ -31,19 +33,38 @@ def write_parquet(frame: pd.DataFrame, path: Path) -> None:
     table = pa.table(columns, metadata={FORMAT_KEY: str(FORMAT)})
     with replacing(path) as temporary:
         pq.write_table(
-            table, temporary, write_page_checksum=True, write_statistics=False, use_dictionary=["series"]
+            table,
+            temporary,
+            GROUP_ROWS,
+            write_page_checksum=True,
+            write_statistics=["series"],
+            use_dictionary=["series"],
         )
 
 
-def read_parquet(path: Path, columns: list[str] | None = None) -> pa.Table:
+def read_parquet(path: Path, columns: list[str] | None = None, series: list[str] | None = None) -> pa.Table:
+    """With `series`, the groups of rows that cannot hold one of them are skipped."""
     try:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
             written_format = int(file.metadata.metadata[FORMAT_KEY])
             if written_format <= FORMAT:
-                return file.read(columns, use_threads=False)
+                return file.read_row_groups(_groups_with(file, series), columns, use_threads=False)
     except (OSError, pa.ArrowException, KeyError, TypeError, ValueError) as error:
         raise DamagedFileError(f"{path} is damaged or missing. Restore it from a backup.") from error
     raise NightcastError(f"{path} was written by a later Nightcast (format {written_format}). Upgrade.")
+
+
+def _groups_with(file: pq.ParquetFile, series: list[str] | None) -> list[int]:
+    groups = range(file.num_row_groups)
+    if not series or len(groups) == 1:
+        return list(groups)
+    column, first, last = file.schema.names.index("series"), min(series), max(series)
+    spans = (file.metadata.row_group(group).column(column).statistics for group in groups)
+    return [
+        group
+        for group, span in enumerate(spans)
+        if not span.has_min_max or (span.min <= last and first <= span.max)  # none for very long names
+    ]
 
 
 def _stored(column: pa.Array) -> pa.Array:
@@ -89,7 +110,7 @@ class DatedFiles:
         tables = []
         for name in self.names():
             if name.split("_")[2] >= first:
-                table = self._read(name, columns)
+                table = self._read(name, columns, series)
                 if wanted is not None:
                     table = table.filter(pc.is_in(table["series"], wanted))
                 if name.split("_")[1] < first:
@@ -97,10 +118,10 @@ class DatedFiles:
                 tables.append(table)
         return pd.DataFrame(pa.concat_tables(tables).to_pandas()) if tables else None
 
-    def _read(self, name: str, columns: list[str] | None) -> pa.Table:
+    def _read(self, name: str, columns: list[str] | None, series: list[str] | None) -> pa.Table:
         main, spare = self.copies
         try:
-            return read_parquet(main / name, columns)
+            return read_parquet(main / name, columns, series)
         except DamagedFileError:
             try:
                 read_parquet(spare / name)
@@ -110,7 +131,7 @@ class DatedFiles:
                     "Restore one from a backup, or delete both to go on without that night."
                 ) from None
             _copy(spare / name, main / name)
-            return read_parquet(main / name, columns)
+            return read_parquet(main / name, columns, series)
 
 
 def _copy(source: Path, target: Path) -> None:

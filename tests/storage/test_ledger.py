@@ -41,6 +41,19 @@ def test_outcomes_arrive_also_for_missed_nights(tmp_path):
     np.testing.assert_array_equal(Ledger(tmp_path).read("A")["actual"], [*PRICES[30:33], *[np.nan] * 3])
 
 
+@pytest.mark.parametrize("long_name", ["z", "z" * 5000], ids=["short", "long"])
+def test_one_series_is_read_from_its_own_rows_of_a_large_file(tmp_path, monkeypatch, long_name):
+    monkeypatch.setattr(dated_files, "GROUP_ROWS", 4)
+    names = [*"ABCDEFGH", long_name, "é", "株"]
+    frame = pd.DataFrame({"series": np.repeat(names, 3), "date": DATES[0], "value": np.arange(33.0)})
+    files = dated_files.DatedFiles(tmp_path, "ledger")
+    files.write(1, frame)
+    for number, name in enumerate(names):
+        assert list(files.read(series=[name])["value"]) == [3 * number, 3 * number + 1, 3 * number + 2]
+    assert files.read(series=["0"]).empty
+    assert len(dated_files.read_parquet(tmp_path / "ledger" / files.names()[0], series=["A"])) <= 8
+
+
 def test_pandas_reads_the_folder(tmp_path):
     night(tmp_path, 30), night(tmp_path, 31)
     columns = ["series", "origin", "step", *QUANTILE_COLUMNS]
