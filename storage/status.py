@@ -104,6 +104,14 @@ def findings(state: JobState) -> dict[str, str]:
     return found
 
 
+def series_concerns(
+    live_by_series: dict[str, LiveScores], stale: dict[str, str], problems: dict[str, str]
+) -> dict[str, str]:
+    """Why each series that needs attention does."""
+    drift = "Outcomes keep falling outside the forecast range."
+    return {name: drift for name, scores in live_by_series.items() if scores.drifted} | stale | problems
+
+
 def _some(reasons: dict[str, str]) -> str:
     shown = [f"{name} ({reason})" for name, reason in list(reasons.items())[:3]]
     return "; ".join(shown) + (" and more" if len(reasons) > 3 else "")

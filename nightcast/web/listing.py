@@ -6,7 +6,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 import pandas as pd
 
-from storage.status import JobStatus
+from storage.status import JobStatus, series_concerns
 
 PAGE_SIZE = 50
 SortKey = Literal["attention", "series", "q50", "p_up", "skill", "coverage"]
@@ -28,10 +28,7 @@ def page_of(rows: list[T], number: int) -> Page[T]:
 
 
 def concerns(status: JobStatus) -> dict[str, str]:
-    """Why each series that needs attention does."""
-    drift = "Outcomes keep falling outside the forecast range."
-    drifted = {name: drift for name, scores in status.live_by_series.items() if scores.drifted}
-    return drifted | status.stale | status.problems
+    return series_concerns(status.live_by_series, status.stale, status.problems)
 
 
 def list_series(

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from storage.spreadsheet import write_table
 from storage.state import report_path
+from storage.status import findings, series_concerns
 from storage.tracking.outbox import artifacts_folder, record_path, write_record
 from tasks.night import plots
 from tasks.night.closing import Issue
 from tasks.night.metrics import run_record
 from tasks.night.opening import Night
-from tasks.report.document import render_report
+from tasks.report.document import Standing, render_report
 
 MAX_CSV_ROWS = 20_000
 
@@ -40,7 +41,7 @@ def _write_tables(issue: Issue, artifacts: Path) -> None:
     write_table(
         issue.table, artifacts / f"forecasts.{'csv' if len(issue.table) <= MAX_CSV_ROWS else 'parquet'}"
     )
-    documents = {"problems": issue.inputs.stale | issue.inputs.problems}
+    documents = {"problems": _problems(issue)}
     if issue.choice.challenger:
         documents["synthesis"] = asdict(issue.choice.challenger.record)
     for name, content in documents.items():
@@ -48,9 +49,26 @@ def _write_tables(issue: Issue, artifacts: Path) -> None:
             (artifacts / f"{name}.json").write_text(json.dumps(content, indent=1), encoding="utf-8")
 
 
+def _problems(issue: Issue) -> dict[str, str]:
+    return issue.inputs.stale | issue.inputs.problems
+
+
+def _standing(night: Night, issue: Issue) -> Standing:
+    state, inputs = night.state, issue.inputs
+    return Standing(
+        version=state.nights[-1].version,
+        decision=issue.choice.reason,
+        live=state.live,
+        warnings=[text for cause, text in findings(state).items() if cause in ("drift", "skill")],
+        concerns=series_concerns(state.live_by_series, inputs.stale, inputs.problems),
+    )
+
+
 def _draw(night: Night, issue: Issue, artifacts: Path, staging: Path) -> None:
     data, model, challenger = issue.inputs.data, issue.choice.model, issue.choice.challenger
-    report = render_report(night.job.name, model, data, issue.table, issue.inputs.problems)
+    report = render_report(
+        night.job.name, model, data, issue.table, _problems(issue), None, _standing(night, issue)
+    )
     for path in (artifacts / "report.html", report_path(staging)):
         path.write_text(report, encoding="utf-8")
     history = data.select(data.names[: plots.SERIES_SHOWN]).table(last=max(40, 3 * model.settings.horizon))

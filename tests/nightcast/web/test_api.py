@@ -44,11 +44,12 @@ def test_an_earlier_champion_takes_over_without_a_restart(client, folder):
     history = as_posted(takings())
     before = client.post(FORECAST, json=history).json()
     state = read_state(folder)
-    state.champion = state.versions[0]
+    state.champion, state.held_until = state.versions[0], state.through
     write_state(folder, state)
     after = client.post(FORECAST, json=history).json()
     assert (before["version"], after["version"]) == (3, 1)
     assert "issued before that" in client.get("/jobs/shops").text
+    assert "Rolled back: version 1 is held until 2024-02-28" in client.get("/").text
 
 
 def test_the_nights_history_posted_gives_the_nights_forecast(client):
