@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from storage.credentials import redact
 from storage.status import JobStatus
-from storage.tracking.address import run_link, ui_address
+from storage.tracking.address import nights_link, run_link, ui_address
 
 
 def service_links(status: JobStatus) -> dict[str, str]:
@@ -18,4 +18,6 @@ def service_links(status: JobStatus) -> dict[str, str]:
     if mlflow := ui_address():
         experiment_id, run_id = status.mlflow_experiment_id, status.mlflow_run_id
         links["MLflow"] = run_link(experiment_id, run_id) if experiment_id and run_id else mlflow
+        if experiment_id:
+            links["Compare nights"] = nights_link(experiment_id)
     return links

@@ -21,6 +21,8 @@ DEFAULTS = {
     "MLFLOW_HTTP_REQUEST_TIMEOUT": "20",
     "MLFLOW_LOGGING_LEVEL": "WARNING",
 }
+NIGHTS_VIEW = "nights"
+_CLASSIC_UI = "workflowType=machine_learning"
 
 
 def configure_mlflow() -> None:
@@ -57,14 +59,22 @@ def ui_address() -> str | None:
 
 
 def run_link(experiment_id: str, run_id: str) -> str:
-    """A link to a run; with no known UI, to where `mlflow ui` listens by default."""
-    address = ui_address() or "http://127.0.0.1:5000"
-    return (
-        f"{address}/#/experiments/{quote(experiment_id)}/runs/{quote(run_id)}?workflowType=machine_learning"
-    )
+    return f"{_runs_page(experiment_id)}/{quote(run_id)}?{_CLASSIC_UI}"
+
+
+def nights_link(experiment_id: str) -> str:
+    """A link to a job's runs, with the columns that compare them."""
+    return f"{_runs_page(experiment_id)}?{_CLASSIC_UI}&viewStateShareKey={NIGHTS_VIEW}"
+
+
+def _runs_page(experiment_id: str) -> str:
+    """With no known UI, where `mlflow ui` listens by default."""
+    return f"{ui_address() or 'http://127.0.0.1:5000'}/#/experiments/{quote(experiment_id)}/runs"
 
 
 def ui_command(home: Path, mlflow: str) -> str:
     """The shell command that opens the UI on the store in use."""
     store = shlex.quote(tracking_uri(home)) if is_embedded() else '"$MLFLOW_TRACKING_URI"'
-    return f"MLFLOW_DISABLE_TELEMETRY=true {shlex.quote(mlflow)} ui --backend-store-uri {store}"
+    # By default it reports to its makers, and starts 17 processes.
+    settings = "MLFLOW_DISABLE_TELEMETRY=true MLFLOW_SERVER_ENABLE_JOB_EXECUTION=false"
+    return f"{settings} {shlex.quote(mlflow)} ui --workers 1 --backend-store-uri {store}"

@@ -17,6 +17,7 @@ from storage.tracking import address
 from storage.tracking.embedded import ROOT_TAG, follow_move
 from storage.tracking.outbox import RunRecord
 from storage.tracking.packaging import package_model
+from storage.tracking.views import experiment_tags
 
 UID_TAG = "nightcast.uid"
 
@@ -95,7 +96,7 @@ class Registry:
             if experiment.lifecycle_stage == "deleted":  # it would block its name for good
                 self._client.restore_experiment(experiment.experiment_id)
             return str(experiment.experiment_id)
-        tags = {"mlflow.experimentKind": "custom_model_development"}
+        tags = experiment_tags()
         if self._uri.startswith(("http://", "https://")):
             return self._client.create_experiment(self._job, tags=tags)
         location = (root / folder_name).as_uri()
