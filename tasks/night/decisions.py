@@ -1,13 +1,13 @@
 """What a night does with the net: leave it, actualise it, or synthesise a challenger."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import pandas as pd
 
 from nncore.errors import DataError
 from nncore.model import Model
-from nncore.monitoring import spread_factors
+from nncore.monitoring import live_scores, spread_factors
 from nncore.updating import Contest, actualise, contest
 from storage.ledger import Review
 from storage.state import Action, JobState, fingerprint
@@ -89,26 +89,35 @@ def choose_model(plan: Plan, inputs: Inputs, review: Review, challenger: Model |
     if plan.step == "hold":
         return Choice(champion, "held", f"Left the weights as they are: {plan.reason}.")
     if challenger is None:
-        model = _brought_up_to_date(champion, inputs, review)
+        model, note = _brought_up_to_date(champion, inputs, review)
         if model is champion:
             return Choice(model, "reissued", "Forecast again with the same weights, as there was no new day.")
-        return Choice(model, "actualised", f"Took in the days after {champion.trained_through}.")
+        return Choice(model, "actualised", f"Took in the days after {champion.trained_through}.{note}")
     result = contest(champion, challenger, inputs.data)
     cause = f"Synthesised a challenger, as {plan.reason}"
     if result.promote:
         return Choice(
             challenger, "promoted", f"{cause}, and promoted it: {result.reason}.", challenger, result
         )
-    model = _brought_up_to_date(champion, inputs, review)
-    return Choice(model, "kept", f"{cause}, but kept the champion: {result.reason}.", challenger, result)
+    model, note = _brought_up_to_date(champion, inputs, review)
+    reason = f"{cause}, but kept the champion: {result.reason}.{note}"
+    return Choice(model, "kept", reason, challenger, result)
 
 
-def _brought_up_to_date(champion: Model, inputs: Inputs, review: Review) -> Model:
+def _brought_up_to_date(champion: Model, inputs: Inputs, review: Review) -> tuple[Model, str]:
+    """The champion with the new days in it, and a sentence if it has to give way to its baseline."""
     if inputs.data.last_date <= champion.trained_through:
-        return champion
+        return champion, ""
     # Earlier days were forecast by another net, and this one's own calibration has seen them.
     its_days = review.days[review.days["date"] > pd.Timestamp(champion.synthesised_through)]
-    return actualise(champion, inputs.data).with_live_spread(spread_factors(its_days))
+    model, (live, _) = actualise(champion, inputs.data), live_scores(its_days)
+    baseline = model.record.verification.baseline
+    if live and live.lost_skill and model.served != baseline:
+        return replace(model, served=baseline, live_spread={}), (
+            f" The net was {-live.skill:.1%} less accurate than the “{baseline}” baseline over its last "
+            f"{live.days} days, so the baseline is served until a challenger beats it."
+        )
+    return model.with_live_spread(spread_factors(its_days)), ""
 
 
 def _symptom(state: JobState) -> str | None:

@@ -3,6 +3,7 @@ import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -15,8 +16,9 @@ from flows.replay import repeat_night, replay
 from nightcast import Forecaster
 from nightcast.cli import app
 from nncore.errors import NightcastError
+from nncore.monitoring import BASELINE_COLUMNS
 from nncore.table import FORECAST_COLUMNS, QUANTILE_COLUMNS
-from nncore.updating import Contest
+from nncore.updating import Contest, actualise
 from storage.ledger import KEY
 from storage.rollback import roll_back
 from storage.state import model_path, report_path, state_path
@@ -190,6 +192,20 @@ def test_one_broken_series_of_a_hundred(prefect_server, tmp_path):
     assert site.state.last_run.problems == {"S42": "constant: every value is 7"}
     assert site.runs()[0].data.tags["outcome"] == "partial"
     assert command(site, "status").exit_code == 1
+    with pytest.warns(UserWarning, match="S42: constant"):
+        served = site.load_champion().predict(long_table(frame.loc[: str(day(0))]))
+    assert_same_forecasts(site.ledger.latest(), served)
+
+
+def test_the_report_flags_a_stale_series_and_gives_the_live_record(prefect_server, tmp_path):
+    frame = closes()
+    frame.loc[str(day(2)) :, "S01"] = np.nan
+    site = Site.create(tmp_path, frame)
+    site.run(0), site.run(5)
+    report = report_path(site.folder).read_text()
+    assert report.partition("<summary><span><b>")[2].startswith("S01")
+    assert f"its last value is from {day(1)}" in report and "every series was forecast" not in report
+    assert f"{site.state.live.skill:+.1%}" in report and site.state.last_run.message in report
 
 
 def test_stale_data_and_missed_runs_need_attention(site):
@@ -254,12 +270,12 @@ def test_a_record_cut_off_at_each_call_is_finished_without_duplicates(site, monk
 
 @pytest.mark.parametrize("name", ["2.npz", "scores.parquet", "state.json"])
 def test_a_failed_write_loses_nothing(site, monkeypatch, name):
-    issued, replace, failures = site.ledger.read(), Path.replace, [OSError(28, "No space left on device")]
+    issued, rename, failures = site.ledger.read(), Path.replace, [OSError(28, "No space left on device")]
 
     def full_disk(path, target):
         if target.name == name and failures:
             raise failures.pop()
-        return replace(path, target)
+        return rename(path, target)
 
     monkeypatch.setattr(Path, "replace", full_disk)
     state = site.run(1)
@@ -318,6 +334,21 @@ def test_drift_brings_a_synthesis_forward(tmp_path):
     result = replay(site.job, site.folder, day(0), day(14), print)
     assert ["1 series drifted" in night.reason for night in result.nights].count(True) == 1
     assert not result.ledger.duplicated(KEY).any()
+
+
+def test_a_net_that_loses_to_its_baseline_live_is_no_longer_served(site, monkeypatch):
+    def spoiled(model, data):
+        return replace(actualise(model, data), served="seasonal naive")  # far too wide for prices
+
+    site.configure(resynthesize_every=365)
+    decide_contests(monkeypatch, False)
+    with monkeypatch.context() as patch:
+        patch.setattr("tasks.night.decisions.actualise", spoiled)
+        result = replay(site.job, site.folder, day(0), day(59), print)
+    verdict = next(night for night in result.nights if "the baseline is served" in night.reason)
+    after = result.ledger.query("night == @verdict.number")
+    np.testing.assert_array_equal(after[QUANTILE_COLUMNS], after[BASELINE_COLUMNS])
+    assert 20 <= verdict.number and after["served"].iloc[0] in verdict.reason
 
 
 def test_past_nights_repeat_after_their_data_was_rewritten(site):
