@@ -1,7 +1,6 @@
 """The files that `forecast` and `backtest` read and write."""
 
 import os
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,7 +8,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from nightcast.forecaster import DataWarning
 from nightcast.terminal import say
 from nncore.errors import DataError, SettingsError
 from storage.atomic import replacing
@@ -17,9 +15,6 @@ from storage.files import Reading, ReadOptions, read_series
 from storage.files.grid import find_name
 from storage.input_tables import joined, problems_of, read_input
 from storage.spreadsheet import check_suffix, write_table
-
-# The commands print the problems themselves.
-warnings.simplefilter("ignore", DataWarning)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """What the commands print."""
 
 import re
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date
@@ -46,6 +47,16 @@ def progress() -> Iterator[Callable[[str], None]]:
         yield lambda step: status.update(Text(printable(step)))
 
 
+@contextmanager
+def fitting() -> Iterator[Callable[[str], None]]:
+    """`progress` for a `Forecaster`, whose warnings would repeat what `show_problems` prints."""
+    from nightcast.forecaster import DataWarning
+
+    with warnings.catch_warnings(action="ignore", category=DataWarning), progress() as show:
+        show("Reading")
+        yield show
+
+
 def show_table(headers: Sequence[str], lines: Sequence[Sequence[str]], text_columns: int = 1) -> None:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for number, header in enumerate(headers):
@@ -69,9 +80,10 @@ def show_forecast(table: "pd.DataFrame", model: "Model") -> None:
 
     shown = table if len(table) <= MOST_LINES else table[table["step"].isin([1, table["step"].max()])]
     verification = model.record.verification
-    lines = []
-    for row in shown.head(MOST_LINES).to_dict("records"):
-        number = _number_format(row["q95"] - row["q05"])
+    shown, lines = shown.head(MOST_LINES), []
+    narrowest = (shown["q95"] - shown["q05"]).groupby(shown["series"]).min()
+    for row in shown.to_dict("records"):
+        number = _number_format(narrowest[row["series"]])
         skill = verification.skill_by_series.get(row["series"]) if model.served == "net" else None
         lines.append([
             row["series"],

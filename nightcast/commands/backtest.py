@@ -22,12 +22,11 @@ def backtest(
     options: "ReadOptions",
 ) -> None:
     """Test forecasts against a file's own history."""
-    from nightcast.terminal import describe, progress, say, show_problems, show_scores
+    from nightcast.terminal import describe, fitting, say, show_problems, show_scores
     from tasks import report
     from tasks.report.verdict import verdict
 
-    with progress() as show:
-        show("Reading")
+    with fitting() as show:
         tables = files.read(options)
         result = forecaster.backtest(
             tables.series,

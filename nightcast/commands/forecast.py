@@ -21,11 +21,10 @@ def forecast(
     options: "ReadOptions",
 ) -> None:
     """Forecast the series in a file."""
-    from nightcast.terminal import progress, show_age, show_forecast, show_likeliest, show_problems
+    from nightcast.terminal import fitting, show_age, show_forecast, show_likeliest, show_problems
     from tasks import report
 
-    with progress() as show:
-        show("Reading")
+    with fitting() as show:
         tables = files.read(options)
         forecaster.fit(tables.series, tables.drivers, tables.known, show, audit=bool(files.report))
         table = forecaster.predict()
