@@ -30,6 +30,20 @@ def night(tmp_path):
     return run
 
 
+def test_a_long_known_source_gives_each_series_its_own_input(tmp_path):
+    (tmp_path / "shops.csv").write_text(
+        "date,shop,sales,promo,price\n"
+        "2024-01-13,a,5,0,2\n2024-01-13,b,6,1,3\n2024-01-14,a,7,1,4\n2024-01-14,b,8,0,5\n"
+    )
+    sales, promo, price = (
+        f'{{ type = "file", path = "shops.csv", value_column = "{name}" }}'
+        for name in ("sales", "promo", "price")
+    )
+    data = fetch_job(tmp_path, f"source = {sales}\nknown = [{promo}, {price}]").data
+    assert data.known.names == ("price:a", "price:b", "promo:a", "promo:b")
+    assert list(data.known.values) == [2, 4, 3, 5, 0, 1, 1, 0]
+
+
 def test_revisions_follow_changes_and_repeat_a_run(night, tmp_path):
     nights = [night(FRAME[:30]), night(), night(FRAME)]
     assert [(n.revision, n.changed, n.problems) for n in nights] == [
