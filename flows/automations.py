@@ -18,7 +18,7 @@ from storage.status import LATE_AFTER
 
 TAG = "nightcast"  # of our deployments, and so of their runs
 BLOCK_NAME = "nightcast-alerts"
-SILENT_AFTER = timedelta(minutes=10)  # three heartbeats
+SILENT_AFTER = timedelta(minutes=20)  # longer than Prefect may hold back the event of a run's end
 
 _WENT_WRONG, _NEVER_RAN = "Nightcast: a night went wrong", "Nightcast: a night never ran"
 _ENDS = (*states.CLEAN, *states.WORST_FIRST, "Cancelled")
@@ -49,7 +49,9 @@ def _went_wrong(block: UUID) -> AutomationCore:
         subject=f"Nightcast: {job}: {state}",
         body=f"{job}: {state}. {message}{_LINK}",
     )
-    return AutomationCore(name=_WENT_WRONG, trigger=_trigger(states.WORST_FIRST), actions=[notify])
+    # The window makes one alert of the two events that tell of the same end.
+    trigger = _trigger({states.TROUBLE_EVENT, *_events(states.WORST_FIRST)}, within=timedelta(hours=1))
+    return AutomationCore(name=_WENT_WRONG, trigger=trigger, actions=[notify])
 
 
 def _never_ran(block: UUID) -> AutomationCore:
@@ -74,14 +76,12 @@ def _lost_run() -> AutomationCore:
 
 
 def _silence(after: Iterable[str], expect: Iterable[str], within: timedelta) -> EventTrigger:
-    return _trigger(expect, after=_events(after), posture=Posture.Proactive, within=within)
+    return _trigger(_events(expect), after=_events(after), posture=Posture.Proactive, within=within)
 
 
-def _trigger(expect: Iterable[str], **options: Any) -> EventTrigger:
+def _trigger(expect: set[str], **options: Any) -> EventTrigger:
     ours: dict[str, Any] = {"prefect.resource.id": f"prefect.tag.{TAG}", "prefect.resource.role": "tag"}
-    return EventTrigger(
-        match_related=ours, expect=_events(expect), for_each={"prefect.resource.id"}, **options
-    )
+    return EventTrigger(match_related=ours, expect=expect, for_each={"prefect.resource.id"}, **options)
 
 
 def _events(names: Iterable[str]) -> set[str]:

@@ -16,7 +16,13 @@ from nncore.errors import NightcastError
 from storage.jobs import load_jobs, select_jobs
 
 
-@flow(name="nightly-group", flow_run_name="{job}", persist_result=False)
+@flow(
+    name="nightly-group",
+    flow_run_name="{job}",
+    persist_result=False,
+    on_completion=[states.announce_trouble],
+    on_failure=[states.announce_trouble],
+)
 def nightly_group(config: str, job: str, as_of: date | None = None, resynthesize: bool = False) -> State[Any]:
     """Run the nightly flow for each series of a `per_series` job."""
     try:

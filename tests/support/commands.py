@@ -67,7 +67,7 @@ def kill(processes):
             process.kill()
 
 
-def eventually(condition, *alive, seconds=300):
+def eventually(condition, *alive, seconds=240):
     """The first true value of `condition`. Fails early if one of the `alive` processes ends."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):

@@ -152,7 +152,7 @@ def serving(command, health, **options):
     with subprocess.Popen(command, start_new_session=True, **options) as process:
         try:
             deadline = time.monotonic() + 180
-            while not _answers(health):
+            while not answers(health):
                 assert process.poll() is None and time.monotonic() < deadline, f"{command} did not start"
                 time.sleep(0.2)
             yield process
@@ -161,7 +161,7 @@ def serving(command, health, **options):
                 os.killpg(process.pid, 9)
 
 
-def _answers(address):
+def answers(address):
     try:
         return httpx.get(address, trust_env=False).is_success
     except httpx.HTTPError:

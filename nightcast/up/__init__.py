@@ -1,0 +1,1 @@
+"""`nightcast up`: all the servers on one machine."""
