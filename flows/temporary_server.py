@@ -47,7 +47,11 @@ class TemporaryServer:
         os.environ["PREFECT_API_AUTH_STRING"] = login
 
     def wait(self) -> None:
+        """Return once the server is up and rid of old history."""
+        from flows.history import forget_old_runs
+
         self._next_line()
+        forget_old_runs()
 
     def _next_line(self) -> str:
         assert self._process.stdout is not None
