@@ -11,9 +11,9 @@ from nncore.model_files import load_model
 from storage.state import champion_path
 from storage.tracking.outbox import waiting_records
 from tests.support.killing import run_night
+from tests.support.services import Site
 
 pytestmark = pytest.mark.slow
-POINTS = 20
 
 
 @pytest.fixture
@@ -31,25 +31,40 @@ def fork(prefect_server, monkeypatch):
     return start
 
 
-def test_nothing_is_lost_or_doubled_after_a_kill(site, fork, tmp_path):
-    whole = site.copy(tmp_path / "whole")
+def kills(site, fork, folder, points):
+    """Yield an unharmed night's site, and one killed at each of so many points."""
+    whole = site.copy(folder / "whole")
     process, writes = fork(whole)
     process.join()
-    assert process.exitcode == 0 and writes.value >= POINTS
-    for point in np.linspace(1, writes.value, POINTS).round().astype(int):
-        killed = site.copy(tmp_path / str(point))
+    assert process.exitcode == 0 and writes.value >= points
+    for point in np.linspace(1, writes.value, points).round().astype(int):
+        killed = site.copy(folder / f"killed at {point}")
         process, _ = fork(killed, point)
         process.join()
         assert process.exitcode == -signal.SIGKILL
+        yield whole, killed
+
+
+def assert_the_next_run_makes_it_whole(killed, whole, nights):
+    assert killed.run(1).is_completed(), killed.root.name
+    pd.testing.assert_frame_equal(killed.ledger.read(), whole.ledger.read())
+    assert [run.info.status for run in killed.runs()] == ["FINISHED"] * nights, killed.root.name
+    assert killed.versions() == list(range(1, nights + 1))
+    assert (killed.alias(), waiting_records(killed.folder)) == (nights, [])
+    assert killed.load_champion().metadata.run_id == killed.runs()[-1].info.run_id
+    assert killed.state.live == whole.state.live
+
+
+def test_nothing_is_lost_or_doubled_after_a_kill(site, fork, tmp_path):
+    for whole, killed in kills(site, fork, tmp_path, 20):
         load_model(champion_path(killed.folder))
         assert len(killed.ledger.read()) in (6, 12)
+        assert_the_next_run_makes_it_whole(killed, whole, nights=2)
 
-        assert killed.run(1).is_completed(), point
-        pd.testing.assert_frame_equal(killed.ledger.read(), whole.ledger.read())
-        assert [run.info.status for run in killed.runs()] == ["FINISHED"] * 2, point
-        assert (killed.versions(), killed.alias(), waiting_records(killed.folder)) == ([1, 2], 2, [])
-        assert killed.load_champion().metadata.run_id == killed.runs()[1].info.run_id
-        assert killed.state.live == whole.state.live
+
+def test_a_first_night_survives_a_kill(fork, tmp_path):
+    for whole, killed in kills(Site.create(tmp_path / "site"), fork, tmp_path, 8):
+        assert_the_next_run_makes_it_whole(killed, whole, nights=1)
 
 
 def test_two_processes_at_once_make_one_night(site, fork):

@@ -348,7 +348,7 @@ def test_a_net_that_loses_to_its_baseline_live_is_no_longer_served(site, monkeyp
     verdict = next(night for night in result.nights if "the baseline is served" in night.reason)
     after = result.ledger.query("night == @verdict.number")
     np.testing.assert_array_equal(after[QUANTILE_COLUMNS], after[BASELINE_COLUMNS])
-    assert 20 <= verdict.number and after["served"].iloc[0] in verdict.reason
+    assert verdict.number >= 20 and after["served"].iloc[0] in verdict.reason
 
 
 def test_past_nights_repeat_after_their_data_was_rewritten(site):
