@@ -40,7 +40,8 @@ class Replay:
 
 def replay(job: Job, folder: Path, first: date, last: date, progress: Callable[[str], None]) -> Replay:
     """Run the night after each day with data from `first` to `last`, starting from no net."""
-    nights, failures, problems, now = [], {}, {}, datetime.now(UTC)
+    problems: dict[str, str] = {}
+    nights, failures, now = [], {}, datetime.now(UTC)
     with scratch_folder(folder) as scratch:
         fetched, state = fetch(job, scratch, None, now), JobState()
         days, drift_nights, champion = _days_with_data(fetched.data, first, last), 0, None

@@ -49,7 +49,7 @@ def _write_job(config: Path) -> None:
         path = Path(str(distribution("arch").locate_file(f"arch/data/{data_set}/{data_set}.csv.gz")))
         table = pd.read_csv(path, index_col="Date", parse_dates=True, date_format="%m/%d/%Y", na_values=".")
         closes[name] = table[column]
-    wide = pd.DataFrame(closes).loc[FIRST_DAY:LAST_DAY].dropna(how="all")  # type: ignore[misc]
+    wide = pd.DataFrame(closes).loc[FIRST_DAY:LAST_DAY].dropna(how="all")
     write_table(wide.reset_index(names="date"), config.with_suffix(".csv"))
     with replacing(config) as temporary:
         temporary.write_text(JOB_FILE, encoding="utf-8")

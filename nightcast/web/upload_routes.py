@@ -59,7 +59,8 @@ async def forecast_the_file(request: Request, upload_id: str, choices: Choices) 
         Settings(horizon=choices.horizon, kind=choices.kind)
     except SettingsError as error:
         raise HTTPException(422, str(error)) from None
-    fresh = {"stage": "forecasting", "choices": choices, "error": None, "progress": [], "verdict": None}
+    fresh = {"stage": "forecasting", "choices": choices, "error": None, "verdict": None}
+    fresh["progress"] = ["Reading the file"]
     return await uploads.restart(upload.model_copy(update=fresh))
 
 

@@ -70,10 +70,10 @@ def outcomes(past: Columns) -> Figure:
 
 
 def _bands(dates: NDArray[Any], quantiles: Columns) -> list[Trace]:
-    traces = []
+    traces: list[Trace] = []
     for name, low, high, colour in _BANDS:
-        edge = {"type": "scatter", "mode": "lines", "x": dates, "line": {"width": 0}, "legendgroup": name}
-        top = {"name": name, "y": quantiles[high], "fill": "tonexty", "fillcolor": colour}
+        edge = line(name, dates, None, colour, legendgroup=name) | {"line": {"width": 0}}
+        top = {"y": quantiles[high], "fill": "tonexty", "fillcolor": colour}
         traces += [
             edge | {"y": quantiles[low], "showlegend": False, "hovertemplate": _hover(f"{name} from")},
             edge | top | {"hovertemplate": _hover(f"{name} up to")},
