@@ -13,7 +13,7 @@ import pandas as pd
 
 from nightcast.own_packages import own
 from nncore.dataset import Dataset
-from nncore.errors import NightcastError, SettingsError
+from nncore.errors import DataError, NightcastError, SettingsError
 from nncore.model import Model
 from nncore.model_files import load_history, load_model, save_model
 from nncore.screening import screen
@@ -21,7 +21,7 @@ from nncore.settings import Settings
 
 with own("storage"):
     from storage.atomic import replacing
-    from storage.files import ReadOptions
+    from storage.files import Reading, ReadOptions
     from storage.frames import read_frame
     from storage.input_tables import problems_of, read_input
 
@@ -73,6 +73,7 @@ class Forecaster:
         known: Frame | None = None,
         progress: Callable[[str], None] | None = None,
         audit: bool = False,
+        map_folds: Callable[..., Any] = map,
         **reading: Any,
     ) -> Self:
         """Run the whole synthesis. `audit` adds GJR-GARCH and the recursive error to its verification."""
@@ -115,6 +116,7 @@ class Forecaster:
         known: Frame | None = None,
         progress: Callable[[str], None] | None = None,
         audit: bool = False,
+        map_folds: Callable[..., Any] = map,
         **reading: Any,
     ) -> "Backtest":
         """Train through a date, then forecast from it and from every `horizon`-th day after it."""
@@ -127,7 +129,7 @@ class Forecaster:
                 f"train_until is {train_until!r}; it must be a date such as 2024-01-31"
             ) from None
         history, unread = self._read(frame, drivers, known, reading)
-        result = backtest(history, self.settings, until, refit_every, progress, audit)
+        result = backtest(history, self.settings, until, refit_every, progress, audit, map_folds)
         self._report(result.problems | unread)
         return result
 
@@ -171,12 +173,7 @@ class Forecaster:
         options = ReadOptions(**_checked(reading, ReadOptions))
         main = read_frame(frame, options)
         names = {*fitted_names, *main.table["series"].cat.categories}
-        inputs = [
-            None
-            if given is None
-            else read_input(partial(read_frame, given), options.for_inputs(), names, title)
-            for given, title in ((drivers, None), (known, "input"))
-        ]
+        inputs = _input("drivers", drivers, options, names), _input("known", known, options, names)
         driving, ahead = (found.table if found else None for found in inputs)
         data = Dataset.from_tables(main.table, driving, ahead)
         if self.country:
@@ -193,6 +190,16 @@ class Forecaster:
             name, reason = next(iter(problems.items()))
             more = f" (and {len(problems) - 1} more in .problems)" if len(problems) > 1 else ""
             warnings.warn(f"{name}: {reason}{more}", DataWarning, stacklevel=3)
+
+
+def _input(role: str, frame: Frame | None, options: ReadOptions, series: set[str]) -> Reading | None:
+    if frame is None:
+        return None
+    title = "input" if role == "known" else None
+    try:
+        return read_input(partial(read_frame, frame), options.for_inputs(), series, title)
+    except DataError as error:
+        raise DataError(f"{role}: {error}") from None
 
 
 def _checked(keywords: dict[str, Any], target: type[Settings | ReadOptions]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Which series can be forecast, and why the others cannot."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -18,6 +19,7 @@ MAX_FORECAST_ROWS = 5_000_000
 MAX_INPUTS = 100
 # The nets work in single precision, and square what they read.
 MAX_MAGNITUDE, MIN_RANGE = 1e18, 1e-12
+_TOO_LARGE = f"a value is beyond the limit of {MAX_MAGNITUDE:g}; use a larger unit"
 STALE_AFTER = 5
 _DRIVER_STALE_DAYS = 45
 _REASONS_SHOWN = 3
@@ -51,7 +53,12 @@ def screen(data: Dataset, settings: Settings) -> tuple[Dataset, dict[str, str]]:
             problems[name] = fault
     usable = data.select([name for name in sound if name not in problems])
     _require_history(usable, settings.horizon)
-    return usable, _input_problems(usable, settings.horizon) | problems
+    known = data.known
+    huge = {known.names[index] for index in known.series[np.abs(known.values) > MAX_MAGNITUDE].tolist()}
+    usable = replace(usable, known=known.select(sorted(set(known.names) - huge))) if huge else usable
+    return usable, _input_problems(usable, settings.horizon) | dict.fromkeys(
+        sorted(huge), _TOO_LARGE
+    ) | problems
 
 
 def _fault(days: Ints, values: Floats, settings: Settings) -> str | None:
@@ -61,7 +68,7 @@ def _fault(days: Ints, values: Floats, settings: Settings) -> str | None:
     if low == high:
         return f"constant: every value is {low:g}"
     if max(-low, high) > MAX_MAGNITUDE:
-        return f"a value is beyond the limit of {MAX_MAGNITUDE:g}; use a larger unit"
+        return _TOO_LARGE
     if high - low < MIN_RANGE:
         return f"its values differ by less than the limit of {MIN_RANGE:g}; use a smaller unit"
     if settings.kind == "price" and high <= 0:

@@ -108,6 +108,7 @@ def test_the_plot_draws_the_forecast(fitted):
         (lambda: Forecaster(horizen=3), "no option 'horizen'; there are horizon"),
         (lambda: Forecaster().predict(), "call fit or load first"),
         (lambda: Forecaster().fit(None), "not NoneType"),
+        (lambda: Forecaster().fit(SALES, known=SALES * np.nan), "known: There are no values"),
         (lambda: Forecaster().fit(SALES, horizon=3), "no option 'horizon'"),
         (lambda: Forecaster(country="Narnia").fit(SALES), "ISO 3166"),
         (lambda: Forecaster().backtest(SALES, "01/02/2024"), "such as 2024-01-31"),

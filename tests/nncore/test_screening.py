@@ -91,6 +91,12 @@ def test_a_known_input_must_reach_the_last_forecast_day():
     assert "ends on 2024-07-04" in problems(GOOD, known=plan, horizon=5)["plan"]
 
 
+def test_a_known_input_out_of_range_is_named_and_not_used():
+    with pytest.warns(DataWarning, match="plan: a value is beyond the limit"):
+        table = forecast(GOOD, known=(OTHER * 1e30).rename("plan"))
+    pd.testing.assert_frame_equal(table, forecast(GOOD))
+
+
 def test_too_many_inputs_are_refused():
     with pytest.raises(DataError, match=f"limit of {MAX_INPUTS}"):
         problems(GOOD, drivers=prices(MAX_INPUTS + 1, 20))
