@@ -4,19 +4,18 @@ import gc
 import io
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 from nncore.errors import NightcastError
 
-COMMANDS = {
-    "Start": ("demo", "init"),
-    "Files": ("inspect", "forecast", "backtest"),
-    "Jobs": ("run", "status", "export", "rollback", "replay", "compare"),
-    "Servers": ("up", "serve", "deploy", "worker", "alert"),
-}
+COMMANDS = (
+    *("demo", "init"),
+    *("inspect", "forecast", "backtest"),
+    *("run", "status", "export", "rollback", "replay", "compare"),
+    *("up", "serve", "deploy", "worker", "alert"),
+)
 
 app = typer.Typer(
     help="Forecast daily closes, sales, cash and balances with nets that retrain every night.",
@@ -25,10 +24,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for names in COMMANDS.values():
-    for name in names:
-        if find_spec(f"nightcast.commands.{name}"):
-            app.command()(getattr(import_module(f"nightcast.commands.{name}"), name))
+for name in COMMANDS:
+    app.command()(getattr(import_module(f"nightcast.commands.{name}"), name))
 
 
 def _show_version(asked: bool) -> None:
