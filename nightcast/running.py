@@ -20,7 +20,7 @@ from nncore.errors import NightcastError
 from storage.credentials import redact
 from storage.home import job_folder, state_home
 from storage.jobs import load_jobs, select_jobs
-from storage.tracking.address import is_embedded, ui_address, ui_command
+from storage.tracking.address import is_embedded, nights_link, ui_address, ui_command
 from tasks.watcher import watching
 
 if TYPE_CHECKING:
@@ -39,20 +39,23 @@ def run_jobs(config: Path, job: str | None, as_of: date | None, resynthesize: bo
         start_services(home)
         from flows.group import troubles
 
-        ends, statuses = {}, set()
+        ends, statuses, experiment_id = {}, set(), None
         for name, end, outcome in _run_each(config, names, as_of, resynthesize):
             statuses.add(_report(name, end, outcome, home))
             ends[name] = end
+            if outcome and not experiment_id:
+                experiment_id = outcome.state.tracking.experiment_id
         troubles_found += troubles(ends)
-    if statuses != {FAILED}:
-        say_how_to_open_mlflow(home)
+    if experiment_id:
+        say_how_to_open_mlflow(home, nights_link(experiment_id))
     return FAILED if FAILED in statuses else max(statuses)
 
 
-def say_how_to_open_mlflow(home: Path) -> None:
+def say_how_to_open_mlflow(home: Path, link: str = "http://127.0.0.1:5000") -> None:
     if not ui_address():
         program = "mlflow" if shutil.which("mlflow") else str(Path(sys.executable).with_name("mlflow"))
-        say(f"\nTo see the runs in MLflow, open http://127.0.0.1:5000 after:\n  {ui_command(home, program)}")
+        say(f"\nTo see the runs in MLflow, start `nightcast up`, or:\n  {ui_command(home, program)}")
+        say(f"Then open {link}")
 
 
 def start_services(home: Path) -> None:

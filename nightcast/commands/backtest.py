@@ -22,20 +22,24 @@ def backtest(
     options: "ReadOptions",
 ) -> None:
     """Test forecasts against a file's own history."""
+    from flows.cluster import cluster_address, map_on_cluster
     from nightcast.terminal import describe, fitting, say, show_problems, show_scores
     from tasks import report
     from tasks.report.verdict import verdict
 
     with fitting() as show:
         tables = files.read(options)
+        if cluster := cluster_address():
+            show("Backtesting on the cluster")
         result = forecaster.backtest(
             tables.series,
             train_until,
             refit_every,
             tables.drivers,
             tables.known,
-            show,
+            None if cluster else show,
             audit=bool(files.report),
+            map_folds=map_on_cluster if cluster else map,
         )
     model, table, problems = result.model, result.table, tables.problems | forecaster.problems
     say(f"{len(table):,} forecasts for {result.verification.first_date} to {result.verification.last_date}")
