@@ -48,8 +48,9 @@ def recursive_errors(predictor: Predictor, data: Dataset, start: int) -> dict[st
     sheet = predictor.recipe.sheet(seen, rows)
     medians = {name: frame.to_values(np.zeros((len(rows), 1)))[:, 0] for name, frame in sheet.frames.items()}
     reach = 1e6 * np.abs(panel.values).max()
-    for hop in range(1, hops.max() + 1):
-        at = later[hops == hop]
+    # By day, not by step: on mixed calendars a series must not see another's real value.
+    for day in np.unique(days):
+        at = later[days == day]
         step = Rows(panel.series[at], panel.days[at - 1], panel.days[at], np.ones(len(at), np.int64))
         quantiles = predictor.quantiles(
             predictor.recipe.sheet(replace(seen, series=replace(seen.series)), step), step.step
