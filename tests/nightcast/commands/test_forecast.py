@@ -10,7 +10,10 @@ from typer.testing import CliRunner
 
 from nightcast import Forecaster, NightcastError
 from nightcast.cli import app
+from nncore.settings import Settings
+from nncore.stages import synthesise
 from nncore.table import QUANTILE_COLUMNS
+from tests.support.jobs import fetch_job
 from tests.support.series import driven, forecast, long, promoted
 
 SALES, FLAGS = promoted(2)
@@ -65,6 +68,15 @@ def test_a_long_table_gives_each_series_its_own_known_input(arguments):
     pd.read_csv("plan.csv").merge(pd.read_csv("sales.csv"), how="left").to_csv("both.csv", index=False)
     assert "known promo saves" in run(f"forecast {arguments} --horizon 7 --out f.csv")
     assert_same(pd.read_csv("f.csv"), forecast(SALES, 7, known=FLAGS.add_prefix("promo:")))
+
+
+def test_a_job_over_the_same_files_gives_the_same_forecast(tmp_path):
+    driven()[1].to_csv("drivers.csv")
+    run("forecast sales.csv --drivers drivers.csv --known plan.csv --country GB --horizon 7 --out f.csv")
+    files = {"source": "sales.csv", "drivers": "drivers.csv", "known": "plan.csv"}
+    sources = "".join(f'{key} = {{ type = "file", path = "{name}" }}\n' for key, name in files.items())
+    data = fetch_job(tmp_path, sources + 'country = "GB"').data
+    assert_same(pd.read_csv("f.csv"), synthesise(data, Settings(horizon=7)).predict(data))
 
 
 def test_a_plan_for_one_series_leaves_all_series_forecast():
