@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pandas as pd
-from nncore.updating import refit
 
 from benchmarks.datasets import Case
 from benchmarks.stopwatch import quickest
 from benchmarks.synthetic import JOB, FileJob
 from nightcast import Forecaster
+from nncore.updating import refit
 from storage.fetching import fetch
 from storage.jobs import load_jobs
 

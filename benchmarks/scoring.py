@@ -34,7 +34,10 @@ def score_prices(case: Case, forecast: pd.DataFrame) -> Scores:
     rows = _tested_rows(case, forecast, LEVELS, window_ends)
     prices = to_wide(case.series).apply(np.log)
     shares = pd.DataFrame(
-        [_score_share(prices[str(name)].dropna(), part, case.horizon) for name, part in rows.groupby("series")]
+        [
+            _score_share(prices[str(name)].dropna(), part, case.horizon)
+            for name, part in rows.groupby("series")
+        ]
     )
     return {
         "loss": float(np.exp(np.log(shares["loss"]).mean())),

@@ -54,7 +54,11 @@ def loss_and_slopes(lesson: Lesson, weights: Floats, bias: Floats) -> tuple[floa
     total, lean = loss.sum(dtype=np.float64), np.tanh(miss / 2)
     by_location, by_spread = -lean, loss - spread * miss * lean
     slopes = np.append(lesson.inputs[0] @ by_location, lesson.inputs[1] @ by_spread)
-    return float(np.log(total / len(loss))), slopes / total, np.array([by_location.sum(), by_spread.sum()]) / total
+    return (
+        float(np.log(total / len(loss))),
+        slopes / total,
+        np.array([by_location.sum(), by_spread.sum()]) / total,
+    )
 
 
 def fit(course: list[Lesson]) -> tuple[Floats, list[float]]:
@@ -63,7 +67,9 @@ def fit(course: list[Lesson]) -> tuple[Floats, list[float]]:
 
     def results(parameters: Floats) -> list[tuple[float, Floats, Floats]]:
         biases = parameters[count:].reshape(-1, 2)
-        return [loss_and_slopes(one, parameters[:count], bias) for one, bias in zip(course, biases, strict=True)]
+        return [
+            loss_and_slopes(one, parameters[:count], bias) for one, bias in zip(course, biases, strict=True)
+        ]
 
     def objective(parameters: Floats) -> tuple[float, Floats]:
         losses, slopes, by_bias = zip(*results(parameters), strict=True)

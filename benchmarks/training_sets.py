@@ -46,7 +46,9 @@ def public_flows() -> dict[str, pd.DataFrame]:
         "births": births["1972":"1981"].sum(axis=1).to_frame("all"),
         "hotel arrivals": guests.unstack(fill_value=0).asfreq("D", fill_value=0),
         "flights": flights.groupby(["date", "origin"]).size().unstack(),
-        "traded volume": pd.DataFrame({"S&P": sp500.load()["Volume"], "NASDAQ": nasdaq.load()["Volume"]})[:"2007"],
+        "traded volume": pd.DataFrame({"S&P": sp500.load()["Volume"], "NASDAQ": nasdaq.load()["Volume"]})[
+            :"2007"
+        ],
     }
 
 

@@ -1,6 +1,6 @@
 """What would have been forecast: train through a date, then walk forward over the later days."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from functools import partial
 
@@ -58,9 +58,13 @@ def backtest(
     if refit_every is not None and refit_every < 1:
         raise SettingsError(f"refit_every is {refit_every}; it must be a whole number of days, 1 or more")
     if train_until >= data.last_date:
-        raise DataError(f"there are no days after {train_until} to test on; the data ends on {data.last_date}")
+        raise DataError(
+            f"there are no days after {train_until} to test on; the data ends on {data.last_date}"
+        )
     usable, problems = screen(data.until(train_until), settings)
-    problems |= {name: f"no values up to {train_until}" for name in set(data.names) - set(usable.names) - set(problems)}
+    problems |= dict.fromkeys(
+        set(data.names) - set(usable.names) - set(problems), f"no values up to {train_until}"
+    )
     data = data.select(usable.names)
     rows = rolling_rows(data.series, to_day(train_until), settings.horizon)
     actual = rows.outcomes(data.series)
@@ -70,12 +74,16 @@ def backtest(
     plans = _fold_plans(rows, to_day(train_until), refit_every)
     folds = list(map_folds(partial(_run_fold, data, settings, rows, progress), plans))
     order = np.argsort(np.concatenate([fold.places for fold in folds]))
-    forecasts = {who: np.concatenate([fold.forecasts[who] for fold in folds])[order] for who in folds[0].forecasts}
+    forecasts = {
+        who: np.concatenate([fold.forecasts[who] for fold in folds])[order] for who in folds[0].forecasts
+    }
     exam = Exam(data.series, folds[-1].model.record.kind, rows, actual).only(known := np.isfinite(actual))
     verification = assess(exam, {who: quantiles[known] for who, quantiles in forecasts.items()})
     if garch:
         verification = audited(verification, folds[0].model.predictor, data, exam, forecasts[NET][known])
-    return Backtest(data, forecast_table(data, rows, forecasts[NET]), actual, folds[-1].model, verification, problems)
+    return Backtest(
+        data, forecast_table(data, rows, forecasts[NET]), actual, folds[-1].model, verification, problems
+    )
 
 
 def _fold_plans(rows: Rows, start: int, refit_every: int | None) -> list[list[tuple[int, int]]]:
@@ -84,7 +92,9 @@ def _fold_plans(rows: Rows, start: int, refit_every: int | None) -> list[list[tu
     if refit_every:
         origins = np.unique(rows.origin[rows.origin > start])
         last = 0
-        for origin, elapsed in zip(origins.tolist(), np.searchsorted(days, origins, "right").tolist(), strict=True):
+        for origin, elapsed in zip(
+            origins.tolist(), np.searchsorted(days, origins, "right").tolist(), strict=True
+        ):
             if elapsed - last >= refit_every:
                 cuts.append(origin)
                 last = elapsed
@@ -97,7 +107,9 @@ def _fold_plans(rows: Rows, start: int, refit_every: int | None) -> list[list[tu
 
 
 @with_serial_blas
-def _run_fold(data: Dataset, settings: Settings, rows: Rows, progress: Progress | None, plan: list[tuple[int, int]]) -> _Fold:
+def _run_fold(
+    data: Dataset, settings: Settings, rows: Rows, progress: Progress | None, plan: list[tuple[int, int]]
+) -> _Fold:
     model = synthesise(data.until(to_date(plan[0][0])), settings, progress)
     places, parts = [], []
     # A series that was closed on the first cut starts from its last day before it.
@@ -113,4 +125,8 @@ def _run_fold(data: Dataset, settings: Settings, rows: Rows, progress: Progress 
         for part, sheet in predictor.recipe.sheets(data, rows[mine]):
             forecasts = {who: predictor.quantiles(sheet, part.step, who) for who in predictor.baselines}
             parts.append({NET: predictor.quantiles(sheet, part.step, model.served)} | forecasts)
-    return _Fold(model, np.concatenate(places), {who: np.concatenate([part[who] for part in parts]) for who in parts[0]})
+    return _Fold(
+        model,
+        np.concatenate(places),
+        {who: np.concatenate([part[who] for part in parts]) for who in parts[0]},
+    )

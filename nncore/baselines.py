@@ -32,7 +32,9 @@ def fit_baselines(sheet: Sheet, steps: Ints, outcomes: Floats) -> dict[str, Base
     members = [bands == band for band in range(bands.max() + 1)]
     for name, frame in sheet.frames.items():
         misses = frame[some].to_target(outcomes[some])
-        table = np.array([np.quantile(misses[m] if m.sum() >= _FEWEST_MISSES else misses, LEVELS) for m in members])
+        table = np.array(
+            [np.quantile(misses[m] if m.sum() >= _FEWEST_MISSES else misses, LEVELS) for m in members]
+        )
         # A naive forecast's median is the repeated value itself.
         baselines[name] = Baseline(table if name == UNTRAINED else table - table[:, [MEDIAN]])
     return baselines

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from nncore.metrics import pinball
 from nncore.predictor import Predictor, widened
 from nncore.samples import Windows
-from nncore.verification import Exam
-from nncore.metrics import pinball
 from nncore.table import LEVELS
+from nncore.verification import Exam
 
 _FACTORS = np.exp(np.linspace(-0.6, 0.6, 25))
 _MOST_ROWS = 3000

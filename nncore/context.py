@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 
 from nncore.arrays import Ints, to_date
@@ -34,7 +33,9 @@ class Context:
             (replace(calendar, closed=tuple(day for day in calendar.closed if day >= since)), tuple(names))
             for calendar, names in users.items()
         )
-        known = data.known.select([name for name in data.known.names if name.partition(":")[0] in recipe.known])
+        known = data.known.select(
+            [name for name in data.known.names if name.partition(":")[0] in recipe.known]
+        )
         drivers = data.drivers.select(list(recipe.drivers)).tail(_DRIVER_VALUES)
         names = tuple(sorted({*data.drivers.names, *data.known.names} - set(data.names)))
         return cls(calendars, data.holidays, drivers, known, names)
@@ -45,11 +46,15 @@ class Context:
         if not series:
             raise DataError("the history holds no series to forecast")
         calendars = {name: calendar for calendar, names in self.calendars for name in names}
-        return Dataset(series, given.select(self.drivers.names), given.select(self.known.names), calendars, self.holidays)
+        return Dataset(
+            series, given.select(self.drivers.names), given.select(self.known.names), calendars, self.holidays
+        )
 
     def complete(self, data: Dataset) -> Dataset:
         """`data`, with the stored copy of each input that it lacks."""
-        return replace(data, drivers=_completed(data.drivers, self.drivers), known=_completed(data.known, self.known))
+        return replace(
+            data, drivers=_completed(data.drivers, self.drivers), known=_completed(data.known, self.known)
+        )
 
 
 def _completed(given: Panel, stored: Panel) -> Panel:

@@ -89,7 +89,9 @@ def fit_direct(sheet: Sheet, target: Floats, days: Ints, like: Direct | None = N
         for group in location.worth | log_spread.worth
     }
     direct = Direct(location.links, log_spread.links)
-    return DirectFit(direct, centre, spread, (target - centre) / spread, worth, location.kept | log_spread.kept)
+    return DirectFit(
+        direct, centre, spread, (target - centre) / spread, worth, location.kept | log_spread.kept
+    )
 
 
 def _spread(logarithm: Floats) -> Floats:
@@ -125,5 +127,7 @@ def _solve(ridge: Ridge, step_from: Callable[[Floats], Floats], known: Links | N
         worth = {group: max(gain / (float(step.var()) + 1e-9), -0.5) for group, gain in gains.items()}
     used = penalties < DROPPED
     columns = [column for column, is_used in zip(ridge.columns, used, strict=True) if is_used]
-    links = Links(tuple(c.key for c in columns), penalties[used], ridge.solve(penalties)[np.append(used, True)])
+    links = Links(
+        tuple(c.key for c in columns), penalties[used], ridge.solve(penalties)[np.append(used, True)]
+    )
     return _Solution(links, ridge.unseen_fit(penalties), worth, {column.group for column in columns})

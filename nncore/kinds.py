@@ -42,4 +42,6 @@ def _loss(kind: Kind, data: Dataset, rows: Rows, judged_as: Kind) -> float:
     found = windows.fit_direct()
     frame = windows.sheet.frames[UNTRAINED].adjusted(found.location, found.spread)
     quantiles = frame.to_values(np.quantile(found.residual, LEVELS)[None])
-    return float(Exam(data.series, judged_as, windows.rows, windows.outcomes).losses(quantiles).mean()) + 1e-12
+    return (
+        float(Exam(data.series, judged_as, windows.rows, windows.outcomes).losses(quantiles).mean()) + 1e-12
+    )

@@ -87,7 +87,9 @@ class Panel:
         """Where both have a value, the newer one stands."""
         names = sorted({*self.names, *newer.names})
         rank = {name: index for index, name in enumerate(names)}
-        series = np.concatenate([np.repeat([rank[name] for name in p.names], p.counts) for p in (newer, self)]).astype(np.int64)
+        series = np.concatenate(
+            [np.repeat([rank[name] for name in p.names], p.counts) for p in (newer, self)]
+        ).astype(np.int64)
         days, values = np.append(newer.days, self.days), np.append(newer.values, self.values)
         _, first = np.unique(series * _KEY_STRIDE + days, return_index=True)
         return _of_counts(names, np.bincount(series[first], minlength=len(names)), days[first], values[first])

@@ -9,7 +9,6 @@ from nncore.calendars import EVERY_DAY, Calendar, learn_weekmask
 from nncore.dataset import Dataset
 from nncore.panel import Panel
 
-
 WARM_UP = 10
 # More steps from one origin repeat what the first few say.
 _STEPS_PER_ORIGIN = 4
@@ -67,7 +66,9 @@ def future_rows(data: Dataset, horizon: int) -> Rows:
     for calendar, origin in set(starts):
         ahead[calendar, origin] = calendar.shift(np.array([origin]), steps)
     days = np.concatenate([ahead[start] for start in starts])
-    return Rows(np.arange(len(panel)).repeat(horizon), origins.repeat(horizon), days, np.tile(steps, len(panel)))
+    return Rows(
+        np.arange(len(panel)).repeat(horizon), origins.repeat(horizon), days, np.tile(steps, len(panel))
+    )
 
 
 def rolling_rows(panel: Panel, start: int, horizon: int) -> Rows:

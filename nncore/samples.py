@@ -40,7 +40,9 @@ class Windows:
             raise DataError(
                 f"too little history: only {len(self)} training patterns; the series must vary well before its last days"
             )
-        return fit_direct(self.sheet, self.sheet.frames[UNTRAINED].to_target(self.outcomes), self.rows.day, like)
+        return fit_direct(
+            self.sheet, self.sheet.frames[UNTRAINED].to_target(self.outcomes), self.rows.day, like
+        )
 
 
 def windows_of(recipe: Recipe, data: Dataset, rows: Rows) -> Windows:
@@ -53,7 +55,11 @@ def windows_of(recipe: Recipe, data: Dataset, rows: Rows) -> Windows:
     rows, outcomes = rows[order], outcomes[order]
     sheet = recipe.sheet(data, rows)
     moving = sheet.frames[NO_CHANGE].scale > _FLAT
-    return Windows(rows, sheet, outcomes) if moving.all() else Windows(rows[moving], sheet[moving], outcomes[moving])
+    return (
+        Windows(rows, sheet, outcomes)
+        if moving.all()
+        else Windows(rows[moving], sheet[moving], outcomes[moving])
+    )
 
 
 def sliding_windows(

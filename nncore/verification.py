@@ -42,7 +42,9 @@ class Exam:
     @cached_property
     def naive_error(self) -> Floats:
         """Each series' usual miss before the exam: of last week's value for flows, of yesterday's otherwise."""
-        ends = self.panel.as_of(np.arange(len(self.panel)), np.full(len(self.panel), self.rows.origin.min())) + 1
+        ends = (
+            self.panel.as_of(np.arange(len(self.panel)), np.full(len(self.panel), self.rows.origin.min())) + 1
+        )
         errors = np.zeros(len(self.panel))
         for index, (start, end) in enumerate(zip(self.panel.offsets, ends, strict=False)):
             span = slice(max(start, end - _SCALE_VALUES), end)
@@ -56,8 +58,12 @@ class Exam:
         """A loss times its weight is in units of the series' mean miss of "no change"; prices go by return."""
         level = np.ones(len(self.rows))
         if self.kind == "price":
-            level = np.maximum(np.abs(self.last), 0.05 * self.series_mean(np.abs(self.last))[self.rows.series])
-        return _inverse(level * self.series_mean(np.abs(self.actual - self.last) * _inverse(level))[self.rows.series])
+            level = np.maximum(
+                np.abs(self.last), 0.05 * self.series_mean(np.abs(self.last))[self.rows.series]
+            )
+        return _inverse(
+            level * self.series_mean(np.abs(self.actual - self.last) * _inverse(level))[self.rows.series]
+        )
 
     def losses(self, quantiles: Floats) -> Floats:
         return pinball(self.actual, quantiles) * self.weights
@@ -72,7 +78,9 @@ class Exam:
     def calls_direction(self, quantiles: Floats) -> Floats:
         """1 where a move went the way that the forecast thought likelier, over the rows that moved."""
         moved = self.actual != self.last
-        return ((chance_above(self.last, quantiles) > 0.5) == (self.actual > self.last))[moved].astype(np.float64)
+        return ((chance_above(self.last, quantiles) > 0.5) == (self.actual > self.last))[moved].astype(
+            np.float64
+        )
 
     def scores(self, quantiles: Floats) -> Scores:
         median = quantiles[:, MEDIAN]
@@ -85,7 +93,9 @@ class Exam:
             nmse_recursive=None,
             coverage_80=float(covered(self.actual, quantiles, 0.8).mean()),
             coverage_90=float(covered(self.actual, quantiles, 0.9).mean()),
-            direction=float(calls.mean()) if len(calls) and (np.abs(median - self.last) > 1e-9 * np.abs(median)).any() else None,
+            direction=float(calls.mean())
+            if len(calls) and (np.abs(median - self.last) > 1e-9 * np.abs(median)).any()
+            else None,
         )
 
 
@@ -121,7 +131,9 @@ def assess(exam: Exam, forecasts: dict[str, Floats]) -> Verification:
         skill_low=gain.mean - gain.margin,
         skill_high=gain.mean + gain.margin,
         p_value=gain.p_value,
-        direction_p_value=mean_gain(exam.calls_direction(forecasts[NET]) - commoner, days[moved], horizon).p_value,
+        direction_p_value=mean_gain(
+            exam.calls_direction(forecasts[NET]) - commoner, days[moved], horizon
+        ).p_value,
         skill_by_series={name: float(1 - loss / base) for name, loss, base in by_series if base > 0},
         calibration=_shares_under(exam.actual[:, None], forecasts[NET]).tolist(),
     )

@@ -19,9 +19,13 @@ class Changes:
         values, counts = panel.values, panel.counts
         before = np.roll(values, 1)
         before[panel.offsets[:-1]] = values[panel.offsets[:-1]]
-        self.change: Floats = (_log_change(before, values) if relative else values - before).astype(np.float32)
+        self.change: Floats = (_log_change(before, values) if relative else values - before).astype(
+            np.float32
+        )
         self._shape = len(panel), int(counts.max())
-        self._cells: Mask | None = None if counts.min() == counts.max() else np.arange(counts.max()) < counts[:, None]
+        self._cells: Mask | None = (
+            None if counts.min() == counts.max() else np.arange(counts.max()) < counts[:, None]
+        )
         self._sizes: dict[float, Floats] = {}
 
     def average(self, values: Floats, half_life: float) -> Floats:

@@ -19,7 +19,9 @@ _PATTERN_DAYS = 120
 
 def driver_lags(data: Dataset) -> dict[str, int]:
     """How many of its own days each driver arrives late. Training then sees it just as late."""
-    late = zip(data.drivers.names, data.calendars_of(data.drivers), data.drivers.last_days.tolist(), strict=True)
+    late = zip(
+        data.drivers.names, data.calendars_of(data.drivers), data.drivers.last_days.tolist(), strict=True
+    )
     return {
         name: min(max(calendar.count(last, data.last_day), 0), _LONGEST_LAG) for name, calendar, last in late
     }

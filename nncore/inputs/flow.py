@@ -74,7 +74,9 @@ def _add_profiles(sheet: Sheet, grid: FlowGrid, origin: Ints, same_weekday: Ints
         away = (grid.profiles[weeks].take(same_weekday) - profile) / scale
         sheet.add(RECENT, f"profile {weeks}", Use.LOCATION | Use.HIDDEN, away)
     sheet.add(RECENT, "profile", Use.ALL, profile / scale / 3)
-    sheet.add(RECENT, "last week", Use.LOCATION, (grid.miss.take(same_weekday) / scale).clip(-4, 4) * soon / 2)
+    sheet.add(
+        RECENT, "last week", Use.LOCATION, (grid.miss.take(same_weekday) / scale).clip(-4, 4) * soon / 2
+    )
     shared = _job_mean(grid, grid.profile / grid.scale, same_weekday)
     sheet.add(OTHERS, "profile", Use.LOCATION, (shared - profile / scale) / 3)
 
@@ -87,7 +89,9 @@ def _add_errors(sheet: Sheet, grid: FlowGrid, origin: Ints, same_weekday: Ints, 
         return np.log(sizes.take(cells) / scale + 0.05)
 
     for days in (7, 28, 365):
-        sheet.add(RECENT, f"error {days}", Use.SHAPE, ratio(average(grid.error, days, grid.judged, grid.scale)))
+        sheet.add(
+            RECENT, f"error {days}", Use.SHAPE, ratio(average(grid.error, days, grid.judged, grid.scale))
+        )
     by_weekday = ratio(weekday_average(grid.error, 20, grid.judged), same_weekday)
     sheet.add(RECENT, "error of the weekday", Use.SHAPE, by_weekday)
     sheet.add(RECENT, "outliers", Use.SHAPE, ratio(average(np.abs(grid.miss), 120, grid.judged)))

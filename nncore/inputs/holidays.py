@@ -51,7 +51,9 @@ def _recurrences(facts: Almanac, years: range) -> dict[str, _Recurrence]:
             [(facts.same_easter_day(back), easter) for back in years],
             np.where(np.isin(facts.from_easter, (-2, 1)), 0.5, 0.08 * easter),
         ),
-        "Orthodox Easter": _Recurrence([(facts.same_easter_day(back, True), orthodox) for back in years], 0.005 * orthodox),
+        "Orthodox Easter": _Recurrence(
+            [(facts.same_easter_day(back, True), orthodox) for back in years], 0.005 * orthodox
+        ),
     }
 
 

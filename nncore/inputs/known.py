@@ -44,7 +44,9 @@ def add_known_inputs(sheet: Sheet, known: Panel, inputs: Sequence[str], panel: P
         sheet.add(KNOWN + name, "value", Use.ALL, away)
         sheet.add(KNOWN + name, "size", Use.LOCATION | Use.SPREAD, np.abs(away) / 2)
         before = (values[target[0], target[1] - 1] - usual[origin]) * seen[target[0], target[1] - 1]
-        sheet.add(KNOWN + name, "day before", Use.LOCATION, (before / (spread + 1e-20) * (spread > 0)).clip(-8, 8))
+        sheet.add(
+            KNOWN + name, "day before", Use.LOCATION, (before / (spread + 1e-20) * (spread > 0)).clip(-8, 8)
+        )
 
 
 def _daily(known: Panel, index: int, first: int, last: int) -> Floats:

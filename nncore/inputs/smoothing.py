@@ -29,7 +29,9 @@ def _decayed_sum(values: Floats, keep: float) -> Floats:
     return (blocks.reshape(-1, _BLOCK) @ matrix).reshape(*lead, -1)[..., :length]
 
 
-def average(values: Floats, half_life: float, seen: Floats | None = None, prior: Floats | None = None) -> Floats:
+def average(
+    values: Floats, half_life: float, seen: Floats | None = None, prior: Floats | None = None
+) -> Floats:
     """Exponential average of the past and present. `seen` is 0 on gaps, which then fade toward `prior`."""
     keep = 0.5 ** (1 / half_life)
     if seen is None:

@@ -62,4 +62,6 @@ def _add_week(sheet: Sheet, rows: Rows, share: Floats) -> None:
     day = weekday(rows.day)
     for number in range(7):
         sheet.add("weekday", f"day {number}", Use.SPREAD, (day == number) * share)
-    sheet.add("weekday", "days closed", Use.SPREAD, np.log((rows.day - rows.origin).astype(np.float32) * share))
+    sheet.add(
+        "weekday", "days closed", Use.SPREAD, np.log((rows.day - rows.origin).astype(np.float32) * share)
+    )
