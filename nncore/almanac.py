@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal
 
 import numpy as np
 from dateutil.easter import EASTER_ORTHODOX, EASTER_WESTERN, easter
@@ -87,6 +88,6 @@ def _month_span(days: Ints, months_back: int) -> tuple[Ints, Ints]:
 
 
 def _easter(years: Ints, orthodox: bool) -> Ints:
-    method = EASTER_ORTHODOX if orthodox else EASTER_WESTERN
+    method: Literal[2, 3] = EASTER_ORTHODOX if orthodox else EASTER_WESTERN
     sundays = np.array([to_day(easter(year, method)) for year in range(years[0], years[-1] + 1)])
     return sundays[years - years[0]]

@@ -1,8 +1,10 @@
 """What would have been forecast: train through a date, then walk forward over the later days."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -52,9 +54,9 @@ def backtest(
     refit_every: int | None = None,
     progress: Progress | None = None,
     garch: bool = False,
-    map_folds=map,
+    map_folds: Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]] = map,
 ) -> Backtest:
-    """`refit_every` counts the series' own days. `map_folds` may spread the independent folds over workers."""
+    """`refit_every` counts the series' own days. `map_folds` may spread the folds over workers."""
     if refit_every is not None and refit_every < 1:
         raise SettingsError(f"refit_every is {refit_every}; it must be a whole number of days, 1 or more")
     if train_until >= data.last_date:
@@ -65,7 +67,7 @@ def backtest(
     problems |= dict.fromkeys(
         set(data.names) - set(usable.names) - set(problems), f"no values up to {train_until}"
     )
-    data = data.select(usable.names)
+    data = replace(data.select(usable.names), known=usable.known)
     rows = rolling_rows(data.series, to_day(train_until), settings.horizon)
     actual = rows.outcomes(data.series)
     if not np.isfinite(actual).any():

@@ -14,7 +14,7 @@ _DOUBT_DAYS = 400
 
 
 def calibrated_spread(predictor: Predictor, windows: Windows, exam: Exam) -> float:
-    """The widening with the least loss, shrunk toward none: a few months are a few forecasts' worth of luck."""
+    """The widening with the least loss, shrunk toward none: a few months are mostly luck."""
     some = windows[:: len(windows) // _MOST_ROWS + 1]
     target = predictor.frame(some.sheet).to_target(some.outcomes)
     quantiles = predictor.classes.quantiles(predictor.probabilities(some.sheet), LEVELS)

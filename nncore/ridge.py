@@ -12,7 +12,7 @@ _PENALTIES = (0.03, 0.1, 0.3, 1.0, 10.0)
 _GROUP_PENALTIES = (0.003, 0.03, 0.3)
 # The gain, in standard errors, that keeps a group or gives it a penalty of its own.
 # An outside series must prove itself; the series' own calendar need only do no harm.
-_OUTSIDE_GROUP, _OWN_GROUP, _OWN_PENALTY = 2.0, -1.0, 2.0
+_OUTSIDE_GROUP, _OWN_GROUP, _OWN_PENALTY = 2.0, -1.0, 3.0
 
 
 class Ridge:

@@ -38,7 +38,8 @@ class Windows:
     def fit_direct(self, like: Direct | None = None) -> DirectFit:
         if len(self) < FEWEST_PATTERNS:
             raise DataError(
-                f"too little history: only {len(self)} training patterns; the series must vary well before its last days"
+                f"too little history: only {len(self)} training patterns; "
+                "the series must vary well before its last days"
             )
         return fit_direct(
             self.sheet, self.sheet.frames[UNTRAINED].to_target(self.outcomes), self.rows.day, like
@@ -46,7 +47,7 @@ class Windows:
 
 
 def windows_of(recipe: Recipe, data: Dataset, rows: Rows) -> Windows:
-    """Rows without an outcome, or from a time when the series had never moved, teach nothing and are left out."""
+    """Rows without an outcome, or from before the series first moved, teach nothing and are left out."""
     outcomes = rows.outcomes(data.series)
     rows, outcomes = rows[np.isfinite(outcomes)], outcomes[np.isfinite(outcomes)]
     if not len(rows):

@@ -41,7 +41,7 @@ class Exam:
 
     @cached_property
     def naive_error(self) -> Floats:
-        """Each series' usual miss before the exam: of last week's value for flows, of yesterday's otherwise."""
+        """Each series' usual miss before the exam: of last week's value for flows, else of yesterday's."""
         ends = (
             self.panel.as_of(np.arange(len(self.panel)), np.full(len(self.panel), self.rows.origin.min())) + 1
         )
@@ -55,7 +55,7 @@ class Exam:
 
     @cached_property
     def weights(self) -> Floats:
-        """A loss times its weight is in units of the series' mean miss of "no change"; prices go by return."""
+        """Weighted losses are in units of the series' mean miss of "no change"; prices go by return."""
         level = np.ones(len(self.rows))
         if self.kind == "price":
             level = np.maximum(

@@ -1,4 +1,4 @@
-"""Cores go to whole nets. The matrices are too small to gain from a threaded BLAS, whose idle threads spin."""
+"""Cores go to whole nets. The matrices are too small for a threaded BLAS, whose idle threads spin."""
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor

@@ -21,7 +21,8 @@ def add_cycle_inputs(sheet: Sheet, changes: Changes, rows: Rows, at: Ints) -> No
     unit = np.sqrt(changes.scale[at] * rows.step.astype(np.float64))
     line, born = rows.series * len(facts.days) - first, panel.days[panel.offsets[rows.series]]
 
-    def move_over(counterparts: Ints) -> tuple[Floats, Floats]:
+    def move_over(counterparts: Ints) -> Floats:
+        """Each row's scaled move, over whether it is usable."""
         begin, end = counterparts[rows.origin - first], counterparts[rows.day - first]
         usable = (begin >= born + WARM_UP) & (end <= rows.origin)
         begin, end = line + np.maximum(begin, first), line + np.maximum(end, first)

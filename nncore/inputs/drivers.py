@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from nncore.arrays import Floats
+from nncore.arrays import Floats, Ints
 from nncore.calendars import Calendar, learn_weekmask
 from nncore.dataset import Dataset
 from nncore.inputs.changes import Changes
@@ -38,7 +38,7 @@ def add_driver_inputs(sheet: Sheet, drivers: Panel, lags: Mapping[str, int], row
             sheet.add(DRIVER + name, feature, use, values if feature == "level" else values * near)
 
 
-def _features(driver: Panel, lag: int, origins: Floats) -> dict[str, tuple[Use, Floats]]:
+def _features(driver: Panel, lag: int, origins: Ints) -> dict[str, tuple[Use, Floats]]:
     visible = Calendar(learn_weekmask(driver.days[:_PATTERN_DAYS])).shift(origins, -lag) if lag else origins
     at = driver.as_of(np.zeros(len(origins), np.int64), visible)
     age = visible - driver.days[at]

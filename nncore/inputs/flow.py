@@ -30,6 +30,7 @@ def add_flow_inputs(sheet: Sheet, panel: Panel, rows: Rows, holidays: Ints) -> N
     # A weekday that scatters more also swings more with the level and the season.
     swing = _add_errors(sheet, grid, origin, same_weekday, fades["soon"])
     _add_levels(sheet, grid, origin, fades | {"by weekday": swing})
+    _add_peaks(sheet, grid, origin)
     _add_profiles(sheet, grid, origin, same_weekday, fades["soon"])
     _add_week_and_month(sheet, grid, origin, rows.day - grid.first)
     years = EarlierYears(grid, rows)
@@ -66,6 +67,15 @@ def _add_levels(sheet: Sheet, grid: FlowGrid, origin: Ints, fades: dict[str, Flo
                 sheet.add(OTHERS, f"{name} {when}", Use.LOCATION, others * fades[when])
         if name == "level 3":
             sheet.add(RECENT, f"{name} size", Use.SPREAD, np.log1p(np.abs(own)))
+
+
+def _add_peaks(sheet: Sheet, grid: FlowGrid, origin: Ints) -> None:
+    """Levels that keep the peaks and cut the dips, which are often an outage or an empty shelf."""
+    lowest = shifted(grid.level - 1.5 * grid.scale, 1) + shifted(grid.profile, 7)
+    lift = np.maximum(grid.raw, lowest) - grid.profile - grid.adjusted
+    for days in (10, 60):
+        away = average(lift, days, grid.judged).take(origin) / grid.scale.take(origin)
+        sheet.add(RECENT, f"peaks {days}", Use.LOCATION, 3 * away.clip(-4, 4))
 
 
 def _add_profiles(sheet: Sheet, grid: FlowGrid, origin: Ints, same_weekday: Ints, soon: Floats) -> None:
@@ -110,9 +120,9 @@ def _add_week_and_month(sheet: Sheet, grid: FlowGrid, origin: Ints, day: Ints) -
     turn = (2 * np.pi * (facts.day_of_month - 1) / facts.month_length).astype(np.float32)
     miss = grid.miss.clip(-3 * grid.scale, 3 * grid.scale) / grid.scale
     own = np.zeros(len(day), np.float32)
-    for harmonic in (1, 2, 3):
+    for harmonic in (1, 2, 3, 4):
         for name, wave in (("sine", np.sin(harmonic * turn)), ("cosine", np.cos(harmonic * turn))):
-            own += average(miss * wave, 365).take(origin) * wave[day]
+            sheet.add("month", f"{name} {harmonic}", Use.ALL if harmonic < 3 else Use.LOCATION, wave[day] / 2)
             if harmonic < 3:
-                sheet.add("month", f"{name} {harmonic}", Use.ALL, wave[day] / 2)
+                own += average(miss * wave, 365).take(origin) * wave[day]
     sheet.add("month", "own", Use.LOCATION, 2 * own * np.minimum(1, grid.age.take(origin) / 365))

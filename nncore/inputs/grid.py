@@ -54,7 +54,7 @@ class FlowGrid:
         slow = average(self.adjusted, LEVEL_DAYS[-1], judged)
         self.levels = {days: average(self.adjusted, days, judged, slow) for days in LEVEL_DAYS[:-1]}
         self.levels[LEVEL_DAYS[-1]] = slow
-        self.level = sum(self.levels.values()) / np.float32(len(LEVEL_DAYS))
+        self.level: Floats = np.mean(list(self.levels.values()), axis=0)
         expected = shifted(self.level, 1) + shifted(self.profile, 7)
         self.miss = (self.raw - expected) * self.seen
         self.error = np.abs(clean - expected)
@@ -63,7 +63,7 @@ class FlowGrid:
     def cells(self, series: Ints, days: Ints) -> Ints:
         return series * np.int64(self.shape[1]) + (days - self.first)
 
-    def latest_weekday(self, rows: Rows, weekday_of: Ints) -> Ints:
+    def latest_weekday(self, rows: Rows, weekday_of: Ints | int) -> Ints:
         """Each row's latest cell, up to its origin, on the same weekday as `weekday_of`."""
         return self.cells(rows.series, np.maximum(rows.origin - (rows.origin - weekday_of) % 7, self.first))
 

@@ -23,7 +23,7 @@ _HIT, _FALSE_ALARM = 0.93, 0.025
 
 @dataclass(frozen=True)
 class _Recurrence:
-    """One way in which a holiday comes back. For each earlier year: each day's counterpart, and if it counts."""
+    """A way that holidays recur. `sources` has each earlier year's counterparts, and which count."""
 
     sources: list[tuple[Ints, Mask]]
     odds: Floats  # that the day is a holiday, before any evidence

@@ -18,8 +18,9 @@ _STRAIGHTENING = 10
 def naive_frames(kind: Kind, changes: Changes, rows: Rows, at: Ints) -> dict[str, Frame]:
     """`at` is each row's latest value. The scale is the long-run size of a change."""
     panel, count = changes.panel, len(rows)
-    last, scale = panel.values[at], changes.size(250)[at].astype(np.float64)
-    power, shift = 1.0, np.zeros(count)
+    power, last = 1.0, panel.values[at]
+    scale: Floats = changes.size(250)[at].astype(np.float64)
+    shift: Floats = np.zeros(count)
     lowest = changes.running_minimum(panel.values)[at]
     # A balance may yet go negative, unless it has shown that it stops at zero.
     floor = np.where(lowest == 0 if kind == "balance" else lowest >= 0, 0, -np.inf)
@@ -45,7 +46,7 @@ def _usual_least(changes: Changes, at: Ints) -> Floats:
 
 
 def _straightened(changes: Changes, at: Ints, scale: Floats) -> tuple[Floats, Floats]:
-    """For a while after a price at or under zero, a large shift makes the logarithm nearly a straight line."""
+    """For a while after a price at or under zero, a large shift makes the logarithm nearly straight."""
     values = changes.panel.values
     troubled = changes.average((values <= 0).astype(np.float32), _SIGN_MEMORY / 4)[at] > 0.005
     level = np.maximum(changes.average(np.abs(values), 21)[at], np.abs(values[at])) + 1e-20
