@@ -26,8 +26,11 @@ _REASONS_SHOWN = 3
 _STRAY_VALUES, _STRAY_DAYS, _MISTYPED_YEAR_DAYS = 3, 31, 300
 
 
-def screen(data: Dataset, settings: Settings) -> tuple[Dataset, dict[str, str]]:
-    """The usable series, and a reason for every series or input that needs attention."""
+def screen(data: Dataset, settings: Settings, training: bool = True) -> tuple[Dataset, dict[str, str]]:
+    """The usable series, and a reason for every series or input that needs attention.
+
+    Without `training`, a fitted model is to forecast, which takes less history.
+    """
     panel = data.series
     if len(panel) * settings.horizon > MAX_FORECAST_ROWS:
         raise DataError(
@@ -52,7 +55,8 @@ def screen(data: Dataset, settings: Settings) -> tuple[Dataset, dict[str, str]]:
         if fault := _staleness(panel.days[spans[name]], last_day, data.calendars.get(name)):
             problems[name] = fault
     usable = data.select([name for name in sound if name not in problems])
-    _require_history(usable, settings.horizon)
+    if training:
+        _require_history(usable, settings.horizon)
     known = data.known
     huge = {known.names[index] for index in known.series[np.abs(known.values) > MAX_MAGNITUDE].tolist()}
     usable = replace(usable, known=known.select(sorted(set(known.names) - huge))) if huge else usable

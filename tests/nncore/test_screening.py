@@ -69,6 +69,13 @@ def test_the_shortest_history_allowed_is_enough():
     assert len(forecast(sales(length=60), 30)) == 30
 
 
+def test_a_fitted_model_forecasts_from_less_history_than_training_takes():
+    model = Forecaster().fit(GOOD).model
+    data, found = screen(model.dataset(long(GOOD.iloc[-14:])), model.settings, training=False)
+    assert found == {}
+    np.testing.assert_allclose(model.predict(data)["q50"], GOOD.iloc[-1], rtol=0.01)
+
+
 def test_a_holiday_week_is_not_stale():
     frame = GOOD.copy()
     frame.iloc[-5:, 0] = np.nan
