@@ -3,25 +3,16 @@
 A batch lies as (neurons, patterns), so that every inner loop runs along the patterns and vectorises.
 """
 
-from collections.abc import Callable
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from nncore.arrays import Floats, Ints
 from nncore.network import ACTIVATIONS, Network
+from nncore.products import compiled, multiply, multiply_transposed
 
 LINEAR, RELU, TANH, SIGMOID, STEP, SIGN, SOFTMAX = range(len(ACTIVATIONS))
 _ZERO, _HALF, _ONE = np.float32(0), np.float32(0.5), np.float32(1)
-
-_Function = TypeVar("_Function", bound=Callable[..., object])
-
-
-def compiled(function: _Function) -> _Function:
-    # Not "nnan" or "ninf": divergence must stay visible.
-    fast = {"reassoc", "contract", "arcp", "nsz"}
-    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=fast)(function))
 
 
 class Shape(NamedTuple):
@@ -65,6 +56,14 @@ def workspace(shape: Shape, batch: int) -> Floats:
 @compiled
 def _block(flat: Floats, start: int, rows: int, columns: int) -> Floats:
     return flat[start : start + rows * columns].reshape((rows, columns))
+
+
+@compiled
+def _gather(table: Floats, rows: Ints, out: Floats) -> None:
+    """`out = table[rows].T`. Column by column, the first pass has all its cache misses in flight at once."""
+    for i in range(len(out)):
+        for b in range(len(rows)):
+            out[i, b] = table[np.uint64(rows[b]), i]
 
 
 @compiled
@@ -146,28 +145,20 @@ def _cross_entropy_inplace(sums: Floats, errors: Floats, scratch: Floats) -> flo
 def forward(shape: Shape, weights: Floats, patterns: Patterns, rows: Ints, space: Floats) -> float:
     """Fill `space` with the signals and the outputs' misses for `rows`; return their summed loss."""
     sizes, batch, top = shape.sizes, len(rows), len(shape.sizes) - 1
-    # Inputs alone lie pattern by pattern, as they are copied; the product reads them transposed.
-    inputs = _block(space[0, 0], 0, batch, sizes[0] + 1)
     errors = _block(space[1, top], 0, sizes[top], batch)
-    for b in range(batch):
-        source, copy, target = patterns.inputs[rows[b]], inputs[b], patterns.targets[patterns.labels[rows[b]]]
-        for i in range(len(source)):
-            copy[i] = source[i]
-        copy[len(source)] = _ONE
-        for k in range(len(target)):
-            errors[k, b] = target[k]
+    _gather(patterns.inputs, rows, _block(space[0, 0], 0, sizes[0], batch))
+    _gather(patterns.targets, patterns.labels[rows], errors)
     start = 0
     for depth in range(1, top + 1):
         layer = _block(weights, start, sizes[depth], sizes[depth - 1] + 1)
+        below = _block(space[0, depth - 1], 0, sizes[depth - 1] + 1, batch)
         sums = _block(space[0, depth], 0, sizes[depth], batch)
-        if depth == 1:
-            np.dot(layer, inputs.T, sums)
-        else:
-            np.dot(layer, _block(space[0, depth - 1], 0, sizes[depth - 1] + 1, batch), sums)
+        for b in range(batch):
+            below[len(below) - 1, b] = _ONE
+        multiply(layer, below, sums)
         _activate_inplace(
             space[0, depth][: sums.size], shape.output if depth == top else shape.hidden, shape.slope
         )
-        space[0, depth][sums.size : sums.size + batch] = _ONE
         start += layer.size
     if shape.output == SOFTMAX:
         return _cross_entropy_inplace(_block(space[0, top], 0, sizes[top], batch), errors, space[1, 0])
@@ -188,13 +179,10 @@ def backward(shape: Shape, weights: Floats, batch: int, space: Floats, gradient:
         activation = shape.output if depth == top else shape.hidden
         _derive_inplace(space[1, depth][: neurons * batch], space[0, depth], activation, shape.slope)
         errors, slopes = _block(space[1, depth], 0, neurons, batch), _block(gradient, end, neurons, below)
-        if depth == 1:
-            np.dot(errors, _block(space[0, 0], 0, batch, below), slopes)
-        else:
-            np.dot(errors, _block(space[0, depth - 1], 0, below, batch).T, slopes)
-            np.dot(
-                _block(weights, end, neurons, below).T, errors, _block(space[1, depth - 1], 0, below, batch)
-            )
+        multiply_transposed(errors, _block(space[0, depth - 1], 0, below, batch), slopes)
+        if depth > 1:
+            layer = _block(weights, end, neurons, below)
+            multiply(layer.T, errors, _block(space[1, depth - 1], 0, below, batch))
 
 
 class AdamStep(NamedTuple):

@@ -80,6 +80,12 @@ def fit(
 
     Training also ends once the training loss reaches `goal`.
     """
+    for given in filter(None, (patterns, validation)):
+        # The kernel checks no bounds.
+        if (found := (given.inputs.shape[1], given.targets.shape[1])) != (net.sizes[0], net.sizes[-1]):
+            raise ValueError(
+                f"patterns of {found[0]} inputs and {found[1]} targets do not fit a {net.sizes} net"
+            )
     net = net.copy()
     history: list[Epoch] = []
     best, best_epoch, best_loss = net, 0, np.inf

@@ -74,7 +74,6 @@ def _jacobian(net: Network, patterns: Patterns, rows: Ints, output: int) -> tupl
     signals = [
         space[0, depth, : (size + 1) * count].reshape(-1, count) for depth, size in enumerate(net.sizes)
     ]
-    signals[0] = signals[0].reshape(count, -1).T
     misses = errors[-1][output].astype(np.float64)
     errors[-1][:] = np.eye(net.sizes[-1])[:, [output]]
     kernel.backward(shape, net.weights, count, space, np.empty_like(net.weights))

@@ -49,5 +49,10 @@ def test_divergence_names_the_trainer_and_the_epoch(name):
         fit(net, TRAINERS[name](rate=1000), patterns, np.random.default_rng(0), 100)
 
 
+def test_patterns_must_fit_the_net():
+    with pytest.raises(ValueError, match="3 inputs and 2 targets"):
+        fit(neuron(0, 0), AdamW(), plain_net.problem((3, 2))[1], np.random.default_rng(0), 1)
+
+
 def test_every_trainer_that_a_user_can_name_exists():
     assert set(BUDGETS) == set(TRAINERS)
