@@ -66,3 +66,9 @@ starting-weights: $(READY) peers
 # For example: make bench-wide OPTIONS="--series 1,20 --days 252"
 bench-wide: $(READY)
 	$(BENCH) --out dist/bench-wide.json wide
+
+.PHONY: reproductions
+
+# Rewrites docs/reproductions.md: make reproductions DATA=path
+reproductions: $(READY)
+	$(BIN)/python -m benchmarks.reproductions $(if $(DATA),--data=$(DATA))
