@@ -49,17 +49,27 @@ def pattern_pairs(inputs: Floats, rng: np.random.Generator, most: int = _MOST_PA
     return Pairs(first, second, np.sqrt(np.einsum("ij,ij->i", apart, apart)))
 
 
-def score_partition(name: str, target: Floats, labels: Ints, pairs: Pairs, settings: Settings) -> PartitionScore:
-    """`target` is in standard deviations; no class is empty."""
+def score_partition(
+    name: str, target: Floats, labels: Ints, pairs: Pairs, settings: Settings, noise: float = 0.0
+) -> PartitionScore:
+    """`target` and `noise` are in standard deviations; no class is empty."""
     sizes = np.bincount(labels)
     centroids = (np.bincount(labels, target) / sizes)[labels]
     apart = np.abs(centroids[pairs.first] - centroids[pairs.second])
     non_uniformity = float(sizes.std() / sizes.mean())
     inconsistency = float(np.mean(apart / (apart + pairs.input_distance + 1e-12)))
     error = float(np.sqrt(np.mean((target - centroids) ** 2)))
-    factors = (1 + non_uniformity, inconsistency, max(error, settings.allowed_error), len(sizes))
+    # Finer classes gain nothing once the noise that no net can remove outweighs their error.
+    miss = np.hypot(max(error, settings.allowed_error), noise)
+    factors = (1 + non_uniformity, inconsistency, miss, len(sizes))
     criterion = float(np.prod(np.power(factors, settings.weights)))
     return PartitionScore(name, len(sizes), non_uniformity, inconsistency, error, criterion, chosen=False)
+
+
+def linear_noise(inputs: Floats, target: Floats) -> float:
+    """What a straight line through the inputs leaves of the target."""
+    table = np.column_stack([inputs, np.ones(len(target))])
+    return float((target - table @ np.linalg.lstsq(table, target)[0]).std())
 
 
 def candidate_cuts(
@@ -96,7 +106,9 @@ def kohonen_centres(start: Floats, values: Floats, rate: float = 0.2) -> Floats:
 
 def _merged(ordered: Floats, width: float, counts: list[int]) -> Iterator[tuple[str, Ints]]:
     """From classes one allowed error wide, keep merging the neighbours whose union adds the least error."""
-    low, high = ordered[[min(_LEAST_CLASS_SIZE, len(ordered) // 4), -1 - min(_LEAST_CLASS_SIZE, len(ordered) // 4)]]
+    low, high = ordered[
+        [min(_LEAST_CLASS_SIZE, len(ordered) // 4), -1 - min(_LEAST_CLASS_SIZE, len(ordered) // 4)]
+    ]
     cuts = np.unique([0, *np.searchsorted(ordered, np.arange(low, high, width)), len(ordered)])
     running = np.append(0, np.cumsum(ordered))
     if len(cuts) - 1 < max(counts) and len(cuts) - 1 not in counts:
@@ -125,20 +137,31 @@ def scored_partitions(
     ordered = target[chosen].astype(np.float64)
     ordered /= ordered.std() + 1e-12
     pairs, family = pattern_pairs(inputs[chosen], rng), settings.design.partition
-    candidates = [(family, _equal_widths(ordered))] if family == "equal widths" else [
-        found for found in candidate_cuts(ordered, settings.allowed_error, rng) if family in ("any", found[0])
-    ]
+    candidates = (
+        [(family, _equal_widths(ordered))]
+        if family == "equal widths"
+        else [
+            found
+            for found in candidate_cuts(ordered, settings.allowed_error, rng)
+            if family in ("any", found[0])
+        ]
+    )
+    # Behind direct links all of the target is such noise, and the classes are there to resolve its shape.
+    names_a_class = settings.design.window and settings.design.head == "classes"
+    noise = linear_noise(inputs[chosen], ordered) if names_a_class else 0.0
     scored = []
     for name, starts in candidates:
         cuts = np.unique([0, *starts, len(ordered)])
         if len(cuts) < 3:
             cuts = np.array([0, len(ordered) // 2, len(ordered)])
         labels = np.repeat(np.arange(len(cuts) - 1), np.diff(cuts))
-        scored.append((score_partition(name, ordered, labels, pairs, settings), cuts / len(ordered)))
+        scored.append((score_partition(name, ordered, labels, pairs, settings, noise), cuts / len(ordered)))
     return scored
 
 
-def choose_partition(inputs: Floats, target: Floats, settings: Settings, rng: np.random.Generator) -> Partition:
+def choose_partition(
+    inputs: Floats, target: Floats, settings: Settings, rng: np.random.Generator
+) -> Partition:
     scored = scored_partitions(inputs, target, settings, rng)
     best, bounds = min(scored, key=lambda candidate: candidate[0].criterion)
     return Partition(bounds, [replace(score, chosen=score is best) for score, _ in scored])

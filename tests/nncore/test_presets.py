@@ -90,6 +90,13 @@ def test_a_family_of_partitions_can_be_chosen(family):
     }
 
 
+def test_noisier_windows_get_fewer_classes():
+    clean, noisy = (
+        fitted(frame, preset="forecast", hidden=[], epochs=1) for frame in (WAVES, WAVES + 30 * NOISE)
+    )
+    assert len(clean.model.predictor.classes) > len(noisy.model.predictor.classes)
+
+
 def test_a_regressions_intervals_cover_unseen_days_and_widen_with_the_step():
     result = Forecaster(10, kind="price", preset="thesis").backtest(WALKS, DAYS[-60])
     predictor = result.model.predictor
