@@ -101,7 +101,7 @@ def _forecast(files: JobFiles, body: bytes) -> bytes:
         raise RequestValidationError(error.errors(include_input=False)) from None
     try:
         reading = read_frame(history.astype({"date": "datetime64[s]", "value": float}))
-        data, problems = screen(model.dataset(reading.table), model.settings)
+        data, problems = screen(model.dataset(reading.table), model.settings, training=False)
         return forecast_json(model.predict(data), labels | {"problems": reading.problems | problems})
     except DataError as error:
         raise HTTPException(422, str(error)) from None

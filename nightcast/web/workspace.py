@@ -15,7 +15,7 @@ from nncore.model_files import load_model
 from storage.home import job_folder, state_home
 from storage.jobs import Job, load_jobs
 from storage.ledger import Ledger
-from storage.state import model_path, read_state, state_path
+from storage.state import model_path, read_state, settle_if_idle, state_path
 from storage.status import JobStatus, job_status
 
 T = TypeVar("T")
@@ -91,6 +91,7 @@ class JobFiles:
         return recent[recent["series"] == series]
 
     def _read_latest(self) -> Latest:
+        settle_if_idle(self.folder)  # or a killed run's version would label the forecasts before it
         state, table = read_state(self.folder), self.ledger.latest()
         if table.empty:
             raise self._never_ran()

@@ -21,7 +21,7 @@ class ForecastModel:
         """
         table = history.astype({"series": "str", "value": "float64"}).dropna(subset="value")
         table["date"] = pd.to_datetime(table["date"]).dt.normalize()
-        data, problems = screen(self.model.dataset(table), self.model.settings)
+        data, problems = screen(self.model.dataset(table), self.model.settings, training=False)
         for name, reason in problems.items():
             warnings.warn(f"{name}: {reason}", stacklevel=2)
         return self.model.predict(data)

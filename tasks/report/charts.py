@@ -72,8 +72,9 @@ def outcomes(past: Columns) -> Figure:
 def _bands(dates: NDArray[Any], quantiles: Columns) -> list[Trace]:
     traces: list[Trace] = []
     for name, low, high, colour in _BANDS:
-        edge = line(name, dates, None, colour, legendgroup=name) | {"line": {"width": 0}}
-        top = {"y": quantiles[high], "fill": "tonexty", "fillcolor": colour}
+        edge: Trace = {"type": "scatter", "mode": "lines", "x": dates, "line": {"width": 0}}
+        edge["legendgroup"] = name
+        top = {"name": name, "y": quantiles[high], "fill": "tonexty", "fillcolor": colour}
         traces += [
             edge | {"y": quantiles[low], "showlegend": False, "hovertemplate": _hover(f"{name} from")},
             edge | top | {"hovertemplate": _hover(f"{name} up to")},

@@ -62,6 +62,7 @@ def test_flow_quick_path_and_mlflow_model_agree(first_night):
     assert_same_forecasts(table, champion.predict(long))
     assert_same_forecasts(table, champion.predict(long.astype({"series": "category", "date": "str"})))
     assert len(champion.predict(long.astype({"value": "int64"}))) == len(table)
+    assert len(champion.predict(long.groupby("series").tail(20))) == len(table)
 
 
 def test_the_mlflow_run_holds_the_whole_record(first_night):

@@ -40,6 +40,14 @@ def test_a_new_night_is_served_without_a_restart(client, config):
     assert client.post(FORECAST, json=as_posted(takings())).json()["version"] == after["version"]
 
 
+def test_a_night_killed_just_after_its_commit_is_served_whole(client, config, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("storage.state._settle", lambda _: None)
+        pass_night(config, DAYS[-1])
+    latest = client.get(LATEST).json()
+    assert (latest["version"], latest["forecasts"][0]["origin"]) == (4, "2024-02-29")
+
+
 def test_an_earlier_champion_takes_over_without_a_restart(client, folder):
     history = as_posted(takings())
     before = client.post(FORECAST, json=history).json()
@@ -57,6 +65,11 @@ def test_the_nights_history_posted_gives_the_nights_forecast(client):
     PostedForecasts.model_validate_json(reply.content)
     posted, latest = (pd.DataFrame(each.json()["forecasts"]) for each in (reply, client.get(LATEST)))
     pd.testing.assert_frame_equal(posted, latest, rtol=1e-5)
+
+
+def test_a_history_too_short_to_train_on_is_still_forecast(client):
+    reply = client.post(FORECAST, json=as_posted(takings(["New"], DAYS[-21:]))).json()
+    assert (len(reply["forecasts"]), reply["problems"]) == (7, {})
 
 
 def test_one_bad_posted_series_is_named_and_stops_no_other(client):
