@@ -27,7 +27,10 @@ def replay(
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the forecasts here.")] = None,
     config: ConfigOrDemo = None,
 ) -> None:
-    """Run the nightly routine over history, leaving the job's state alone."""
+    """Run the nightly routine over history.
+
+    The job's state is left alone.
+    """
     import numpy as np
 
     from flows import replay as replaying

@@ -13,7 +13,10 @@ def rollback(
     ] = None,
     config: ConfigOrDemo = None,
 ) -> None:
-    """Make an earlier version the champion, and hold it for one synthesis period."""
+    """Make an earlier version the champion.
+
+    It is held as it is for one synthesis period.
+    """
     from storage.home import state_home
     from storage.named_job import find_job
     from storage.rollback import roll_back
