@@ -46,6 +46,15 @@ def deploy_jobs(
     return [found.name for found in gone if found.name not in jobs]
 
 
+def paused_jobs(client: SyncPrefectClient) -> set[str]:
+    """A pause made in Prefect outlasts deploying again."""
+    return {
+        found.name
+        for found in _ours(client)
+        if found.paused or not all(schedule.active for schedule in found.schedules)
+    }
+
+
 def _deployment(config: str, job: Job) -> RunnerDeployment:
     schedule = job.schedule
     return RunnerDeployment.from_flow(

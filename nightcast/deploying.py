@@ -35,18 +35,18 @@ def deploy_file(config: Path, jobs: Mapping[str, Job], pool: str, replace: bool)
     from pydantic import ValidationError
 
     from flows.automations import install_automations
-    from flows.deployments import deploy_jobs
+    from flows.deployments import deploy_jobs, paused_jobs
 
     if has_webhook():
         notification_block()  # a wrong URL is refused before anything changes
     try:
         with get_client(sync_client=True) as client:
             removed = deploy_jobs(client, config, jobs, pool, replace)
-            alerts = install_automations(client)
+            alerts, paused = install_automations(client), paused_jobs(client)
     except (HTTPError, DeploymentApplyError, ValidationError) as error:
         raise NightcastError(redact(f"Prefect refused the deployment: {error}")) from None
     for job in jobs.values():
-        say(f"{job.name}: {_when(job.schedule)}")
+        say(f"{job.name}: {'paused in Prefect.' if job.name in paused else _when(job.schedule)}")
     for name in removed:
         say(f"{name}: removed from the schedules; its forecasts are kept.")
     say("Alerts are on." if alerts else f"Alerts are off. Set {WEBHOOK_VARIABLE} to get them.")

@@ -186,6 +186,9 @@ def test_deploying_again_follows_the_file_and_spares_other_files(host, tmp_path,
     ours.config.write_text(job + 'schedule = { cron = "0 5 * * *" }\n' + job.replace("shares", "old"))
     host.deploy(ours, NIGHTCAST_WEBHOOK_URL=receiver.url)
     automations = host.find("automations")
+    (shares,) = (found for found in host.find("deployments") if found["name"] == "shares")
+    host.prefect.post(f"/deployments/{shares['id']}/pause_deployment")
+    assert "shares: paused" in host.deploy(ours).stdout
     assert "--replace" in host.deploy(theirs).stderr
     theirs.config.write_text(job.replace("shares", "other"))
     assert "Alerts are on" in host.deploy(theirs).stdout

@@ -13,6 +13,7 @@ from nncore.errors import DataError
 from nncore.table import QUANTILE_COLUMNS
 from storage.home import job_folder
 from storage.ledger import Ledger
+from storage.state import read_state
 from tests.support.commands import background, eventually, nightcast
 from tests.support.services import Site, closes, day, free_port
 
@@ -91,6 +92,20 @@ def test_backtest_folds_spread_over_the_workers_and_forecast_as_at_home(local, s
     start().run(site.root, *BACKTEST, kill=kill)
     assert (site.root / "out.csv").read_text() == (local.root / "out.csv").read_text()
     assert not (site.root / "user").exists()
+
+
+def test_a_deployed_group_keeps_its_jobs_as_subflows(local, start, tmp_path, prefect_server, monkeypatch):
+    from prefect import get_client
+
+    from flows.group import nightly_group
+
+    site = a_job_a_series(tmp_path / "site")
+    monkeypatch.setenv(cluster.CLUSTER_VARIABLE, start().address)
+    assert nightly_group(str(site.config), "shares", day(0), return_state=True).name == "Completed"
+    assert forecasts(site)["q50"].tolist() == forecasts(local)["q50"].tolist()
+    with get_client(sync_client=True) as client:
+        run = read_state(job_folder(site.home, "shares.S00")).last_run
+        assert client.read_flow_run(run.flow_run_id).parent_task_run_id
 
 
 def test_a_workers_error_comes_home_as_it_is(start, monkeypatch):

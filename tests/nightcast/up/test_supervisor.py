@@ -79,12 +79,15 @@ def test_a_schedule_runs_alerts_follows_the_job_file_and_stops(tmp_path, receive
     ]
 
 
-def test_a_per_series_job_is_one_deployment_and_one_alert(tmp_path, receiver):
+def test_a_per_series_job_is_one_deployment_and_one_alert_with_logins_on(tmp_path, receiver):
     frame = closes(3).set_axis(pd.bdate_range(end=pd.Timestamp.now().normalize(), periods=460, name="date"))
     frame.iloc[:-3, 2] = None
     site = Site.create(tmp_path, frame)
     site.config.write_text(site.config.read_text() + "per_series = true\n")
-    with up(site, NIGHTCAST_WEBHOOK_URL=receiver.url) as (process, web):
+    logins = {"PREFECT_API_AUTH_STRING": "me:hunter2", "NIGHTCAST_TOKEN": "hunter2" * 3}
+    with up(site, NIGHTCAST_WEBHOOK_URL=receiver.url, **logins) as (process, web):
+        assert {client.post("/api/flows/filter").status_code for client in web.values()} == {401}
+        web["Prefect"].auth = ("me", "hunter2")
         start_run(web, "shares")
         eventually(lambda: receiver.texts and "shares: Partial" in process.output(), process)
     assert len(receiver.texts) == 1 and receiver.having("shares: Partial", "shares.S02: Failed")
@@ -108,6 +111,14 @@ def test_nothing_outlives_a_stop_in_mid_run_and_the_job_runs_again(tmp_path, sto
         assert state(run) == "Crashed"
         start_run(web, "shares")
         eventually(lambda: site.state.champion, process)
+
+
+def test_one_dead_process_stops_the_rest(tmp_path):
+    with up(Site.create(tmp_path)) as (process, _):
+        started = family(process)
+        next(child for child in started if "mlflow" in child.cmdline()).kill()
+        assert process.wait(120) == 1 and not living(started)
+    assert "The mlflow process stopped" in process.output()
 
 
 def test_a_busy_port_is_named_with_its_option(tmp_path):
