@@ -64,9 +64,13 @@ def load_kernel() -> None:
         fit(new_network((1, 1), rng), trainer, patterns, rng, 1, patterns)
 
 
+def trained_on(sample: stages.Sample) -> stages.Trained:
+    return stages.train(sample, stages.synthesise_structure(sample, stages.score_samples(sample)))
+
+
 def try_system(data: Dataset, settings: Settings, series: str) -> Trial:
     sample = stages.build_samples(data, settings)
-    trained = stages.train(sample, stages.synthesise_structure(sample, stages.score_samples(sample)))
+    trained = trained_on(sample)
     predictor, design = trained.predictor, settings.design
     index = data.names.index(series)
     born = int(data.series.days[data.series.offsets[index]])

@@ -1,0 +1,1 @@
+"""The four published systems, measured. `make reproductions` writes docs/reproductions.md."""
