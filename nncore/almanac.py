@@ -90,4 +90,4 @@ def _month_span(days: Ints, months_back: int) -> tuple[Ints, Ints]:
 def _easter(years: Ints, orthodox: bool) -> Ints:
     method: Literal[2, 3] = EASTER_ORTHODOX if orthodox else EASTER_WESTERN
     sundays = np.array([to_day(easter(year, method)) for year in range(years[0], years[-1] + 1)])
-    return sundays[years - years[0]]
+    return np.asarray(sundays[years - years[0]])

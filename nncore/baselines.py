@@ -19,7 +19,7 @@ class Baseline:
     table: Floats
 
     def quantiles(self, steps: Ints) -> Floats:
-        return self.table[_band(steps).clip(0, len(self.table) - 1)]
+        return np.asarray(self.table[_band(steps).clip(0, len(self.table) - 1)])
 
 
 def _band(steps: Ints) -> Ints:

@@ -68,4 +68,4 @@ def quantile_curve(target: Floats) -> Floats:
         start, excess = (tail + 0.5) / count, np.abs(values[: 2 * tail + 1] - values[2 * tail]).mean()
         beyond = distance < start
         curve[beyond] = values[tail] + side * excess * np.log(start / distance[beyond])
-    return curve
+    return np.asarray(curve)

@@ -28,7 +28,7 @@ class Links:
     weights: Floats
 
     def __call__(self, sheet: Sheet) -> Floats:
-        return self.weights[:-1] @ sheet.matrix(self.keys) + self.weights[-1]
+        return np.asarray(self.weights[:-1] @ sheet.matrix(self.keys) + self.weights[-1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,10 +73,12 @@ def fit_direct(sheet: Sheet, target: Floats, days: Ints, like: Direct | None = N
         miss = aim - fitted
         size = np.abs(miss)
         reach = _HUBER * size.clip(0, 5).mean() + 1e-6
-        return miss.clip(-reach, reach) / max((size < reach).mean(dtype=np.float32), np.float32(0.3))
+        return np.asarray(
+            miss.clip(-reach, reach) / max((size < reach).mean(dtype=np.float32), np.float32(0.3))
+        )
 
     def gamma_step(fitted: Floats) -> Floats:
-        return (size / _spread(fitted)).clip(0, 5) - 1
+        return np.asarray((size / _spread(fitted)).clip(0, 5) - 1)
 
     location = _solve(_ridge(sheet, Use.LOCATION, known[0], cuts, calm), huber_step, known[0])
     centre = location.unseen / calm
@@ -95,7 +97,7 @@ def fit_direct(sheet: Sheet, target: Floats, days: Ints, like: Direct | None = N
 
 
 def _spread(logarithm: Floats) -> Floats:
-    return np.exp(logarithm.clip(-3, 3))
+    return np.asarray(np.exp(logarithm.clip(-3, 3)))
 
 
 def _ridge(sheet: Sheet, use: Use, known: Links | None, cuts: Ints, weights: Floats | None = None) -> Ridge:

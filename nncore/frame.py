@@ -53,7 +53,7 @@ class Frame:
         if self.least.any():
             least = self.least[:, None]
             values = np.where((values > 0) & (values < least), least * (values > least / 2), values)
-        return values
+        return np.asarray(values)
 
 
 def join_frames(frames: list[Frame]) -> Frame:

@@ -33,7 +33,7 @@ class Exam:
 
     def series_mean(self, values: Floats) -> Floats:
         count = np.bincount(self.rows.series, minlength=len(self.panel))
-        return np.bincount(self.rows.series, values, len(self.panel)) / count.clip(1)
+        return np.asarray(np.bincount(self.rows.series, values, len(self.panel)) / count.clip(1))
 
     @cached_property
     def last(self) -> Floats:
@@ -78,8 +78,10 @@ class Exam:
     def calls_direction(self, quantiles: Floats) -> Floats:
         """1 where a move went the way that the forecast thought likelier, over the rows that moved."""
         moved = self.actual != self.last
-        return ((chance_above(self.last, quantiles) > 0.5) == (self.actual > self.last))[moved].astype(
-            np.float64
+        return np.asarray(
+            ((chance_above(self.last, quantiles) > 0.5) == (self.actual > self.last))[moved].astype(
+                np.float64
+            )
         )
 
     def scores(self, quantiles: Floats) -> Scores:
@@ -105,7 +107,7 @@ def _inverse(values: Floats) -> Floats:
 
 def _shares_under(actual: Floats, quantiles: Floats) -> Floats:
     """An outcome equal to its quantile, as a zero often is, counts on whichever side the level needs."""
-    return np.clip(LEVELS, (actual < quantiles).mean(axis=0), (actual <= quantiles).mean(axis=0))
+    return np.asarray(np.clip(LEVELS, (actual < quantiles).mean(axis=0), (actual <= quantiles).mean(axis=0)))
 
 
 def assess(exam: Exam, forecasts: dict[str, Floats]) -> Verification:

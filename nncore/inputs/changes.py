@@ -61,7 +61,7 @@ class Changes:
     @cached_property
     def day(self) -> Ints:
         """Calendar days since the panel's first."""
-        return (self.panel.days - self.panel.days.min()).astype(np.intp)
+        return np.asarray((self.panel.days - self.panel.days.min()).astype(np.intp))
 
     @cached_property
     def _series_by_day(self) -> Ints:

@@ -81,4 +81,4 @@ class FlowGrid:
         usual += median_of_five(*(shifted(away, back) for back in range(5)))
         away = self.raw - usual
         oddness = np.minimum(np.abs(away), 1e3 * self.noise) / (_OUTLIER * self.noise)
-        return (usual + away / np.maximum(oddness, 1) ** 2) * self.seen
+        return np.asarray((usual + away / np.maximum(oddness, 1) ** 2) * self.seen)

@@ -37,7 +37,7 @@ def _recurrences(facts: Almanac, years: range) -> dict[str, _Recurrence]:
     orthodox = np.isin(facts.from_orthodox_easter, _EASTER_DAYS)
 
     def at(mask: Mask, days: Ints) -> Mask:
-        return mask[(days - facts.days[0]).clip(0)]
+        return np.asarray(mask[(days - facts.days[0]).clip(0)])
 
     dates = [facts.same_date(12 * back) for back in years]
     weekdays = [facts.same_weekday(back) for back in years]

@@ -36,7 +36,7 @@ def average(
     keep = 0.5 ** (1 / half_life)
     if seen is None:
         weight = (1 - np.exp(np.maximum(np.log(keep) * np.arange(1, values.shape[-1] + 1), -30))) / (1 - keep)
-        return _decayed_sum(values, keep) * (1 / weight).astype(np.float32)
+        return np.asarray(_decayed_sum(values, keep) * (1 / weight).astype(np.float32))
     total, weight = _decayed_sum(values * seen, keep), _decayed_sum(seen, keep)
     return total / (weight + 1e-20) if prior is None else (total + 0.01 * prior) / (weight + 0.01)
 
@@ -58,7 +58,7 @@ def centred_sum(values: Floats, reach: int) -> Floats:
     """Looks `reach` days ahead: only for days long past."""
     padded = np.pad(values, ((0, 0), (reach + 1, reach)))
     running = padded.cumsum(axis=1, dtype=np.float64)
-    return (running[:, 2 * reach + 1 :] - running[:, : -2 * reach - 1]).astype(np.float32)
+    return np.asarray((running[:, 2 * reach + 1 :] - running[:, : -2 * reach - 1]).astype(np.float32))
 
 
 def median_of_three(a: Floats, b: Floats, c: Floats) -> Floats:
