@@ -123,7 +123,7 @@ def _merged(ordered: Floats, width: float, counts: list[int]) -> Iterator[tuple[
 
 
 def _equal_widths(ordered: Floats) -> Ints:
-    """The classical classes. The few farthest values join the outer ones, or they would leave the rest empty."""
+    """The classical classes. The farthest values join the outer ones, or the rest would stand empty."""
     low, high = np.quantile(ordered, [0.001, 0.999])
     return np.searchsorted(ordered, np.linspace(low, high, _CLASSICAL_CLASSES + 1)[1:-1])
 
