@@ -1,7 +1,7 @@
 """What would have been forecast: train through a date, then walk forward over the later days."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 from typing import Any
