@@ -42,6 +42,8 @@ def public_flows() -> dict[str, pd.DataFrame]:
     return {
         "Chicago stations, early": stations["2003":"2008"],
         "Chicago stations, late": stations["2013":],
+        "Chicago stations, two years": stations["2010-02":"2012-01"],
+        "births, two years": births["1970":"1971"].sum(axis=1).to_frame("all"),
         "births by state": births["1982":].iloc[:, ::2],
         "births": births["1972":"1981"].sum(axis=1).to_frame("all"),
         "hotel arrivals": guests.unstack(fill_value=0).asfreq("D", fill_value=0),

@@ -17,7 +17,6 @@ from nncore.verification import Exam
 _SERIES, _VALUES, _PATTERNS = 6, 9000, 4000
 _POSITIVE_SHARE = 0.99
 _INTERMITTENT_SHARE = 0.3
-_KINDS: tuple[Kind, ...] = ("price", "balance", "flow")
 
 
 def choose_kind(data: Dataset, horizon: int, rng: np.random.Generator) -> tuple[Kind, dict[str, float]]:
@@ -29,10 +28,12 @@ def choose_kind(data: Dataset, horizon: int, rng: np.random.Generator) -> tuple[
     panel = data.series.select([data.names[index] for index in longest[spaced(len(longest), _SERIES)]])
     some = replace(data, series=panel.tail(_VALUES // len(panel)))
     rows = sliding_rows(some.series, horizon, _PATTERNS, rng)
-    kinds = _KINDS if (values > 0).mean() >= _POSITIVE_SHARE else _KINDS[1:]
+    kinds: list[Kind] = ["flow", "balance"] if values.min() >= 0 else ["balance", "flow"]
+    if (values > 0).mean() >= _POSITIVE_SHARE:
+        kinds = ["price", "balance", "flow"]
     losses = {kind: _loss(kind, some, rows, judged_as=kinds[0]) for kind in kinds}
     # Near ties are noise, the more so on few independent windows. The first kind makes the safest forecast.
-    handicap = 1.02 + min(horizon / some.series.counts.max() / 2, 0.2)
+    handicap = 1.02 + min(horizon / some.series.counts.max() / 4, 0.12)
     best = min(losses, key=lambda kind: losses[kind] * (1 if kind == kinds[0] else handicap))
     return best, {kind: loss / min(losses.values()) for kind, loss in losses.items()}
 

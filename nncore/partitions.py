@@ -18,6 +18,7 @@ CLASS_COUNTS = (32, 24, 16, 12, 8, 4)
 _MOST_PATTERNS = 8000
 _MOST_PAIRS = 20_000
 _LEAST_CLASS_SIZE = 5
+_WILD = 6
 _NORMAL_REACH = 3.1
 _CLASSICAL_CLASSES = 16
 _KOHONEN_CLASSES, _KOHONEN_UPDATES = 16, 1500
@@ -135,6 +136,10 @@ def scored_partitions(
     # Evenly spaced ranks keep the target's distribution, tails included, in a small sample.
     chosen = np.argsort(target)[spaced(len(target), _MOST_PATTERNS)]
     ordered = target[chosen].astype(np.float64)
+    # A few wild values would inflate the deviation until a handful of classes met the allowed error.
+    centre = np.median(ordered)
+    reach = _WILD * np.quantile(np.abs(ordered - centre), 0.9)
+    ordered = ordered.clip(centre - reach, centre + reach) if reach else ordered
     ordered /= ordered.std() + 1e-12
     pairs, family = pattern_pairs(inputs[chosen], rng), settings.design.partition
     candidates = (

@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
-import scipy.linalg.cython_blas  # noqa: F401 - the kernel's BLAS must be loaded to be limited
 from threadpoolctl import ThreadpoolController
 
 _Parameters = ParamSpec("_Parameters")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nncore.arrays import Ints
+from nncore.arrays import Floats, Ints
 from nncore.inputs.grid import FlowGrid
 from nncore.inputs.sheet import Sheet, Use
 from nncore.inputs.smoothing import average
@@ -11,12 +11,13 @@ from nncore.rows import Rows
 _FESTIVE, _PUBLIC = "festive weeks", "public holidays"
 
 
-def add_festive_inputs(sheet: Sheet, grid: FlowGrid, rows: Rows) -> None:
+def add_festive_inputs(sheet: Sheet, grid: FlowGrid, rows: Rows, first_year: Floats) -> None:
     origin, day = grid.cells(rows.series, rows.origin), rows.day - grid.first
     date, from_easter = grid.facts.date, grid.facts.from_easter
     festive = (date >= 1222) | (date <= 107) | ((from_easter >= -6) & (from_easter <= 2))
-    sheet.add(_FESTIVE, "festive", Use.ALL, festive[day])
-    sheet.add(_FESTIVE, "year end", Use.ALL, ((date >= 1224) | (date <= 102))[day])
+    for name, marks in (("festive", festive), ("year end", (date >= 1224) | (date <= 102))):
+        sheet.add(_FESTIVE, name, Use.ALL, marks[day])
+        sheet.add(_FESTIVE, f"first {name}", Use.LOCATION, marks[day] * first_year)
     # The level of those weeks says little about the weeks after.
     ordinary = grid.judged * np.where(festive, np.float32(0.02), np.float32(1))
     without, within = (average(grid.adjusted, 5, seen, grid.levels[120]) for seen in (ordinary, grid.judged))

@@ -29,14 +29,16 @@ def add_flow_inputs(sheet: Sheet, panel: Panel, rows: Rows, holidays: Ints) -> N
     sheet.add(RECENT, "lead now", Use.SPREAD, fades["now"])
     # A weekday that scatters more also swings more with the level and the season.
     swing = _add_errors(sheet, grid, origin, same_weekday, fades["soon"])
-    _add_levels(sheet, grid, origin, fades | {"by weekday": swing})
+    # With no season to lean on, the recent level has to carry it.
+    first_year = (grid.age.take(origin) < 365).astype(np.float32)
+    _add_levels(sheet, grid, origin, fades | {"by weekday": swing, "in the first year": first_year})
     _add_peaks(sheet, grid, origin)
     _add_profiles(sheet, grid, origin, same_weekday, fades["soon"])
     _add_week_and_month(sheet, grid, origin, rows.day - grid.first)
     years = EarlierYears(grid, rows)
     add_season_inputs(sheet, years, swing)
     add_holiday_inputs(sheet, years)
-    add_festive_inputs(sheet, grid, rows)
+    add_festive_inputs(sheet, grid, rows, first_year)
     if len(holidays):
         add_public_holiday_inputs(sheet, grid, rows, holidays)
 
@@ -52,9 +54,9 @@ def _add_levels(sheet: Sheet, grid: FlowGrid, origin: Ints, fades: dict[str, Flo
     views = {
         "last": (grid.miss.clip(-4 * grid.scale, 4 * grid.scale) / 2, ("now",)),
         "raw level": (raw_level - grid.level, ("soon",)),
-        "level 3": (grid.levels[3] - grid.level, ("soon", "always", "by weekday")),
+        "level 3": (grid.levels[3] - grid.level, ("soon", "always", "by weekday", "in the first year")),
         "level 10": (grid.levels[10] - grid.level, ("soon", "always")),
-        "level 120": (grid.levels[120] - grid.level, ("always", "by weekday")),
+        "level 120": (grid.levels[120] - grid.level, ("always", "by weekday", "in the first year")),
     }
     for name, (away, leads) in views.items():
         values = away.clip(-6 * grid.scale, 6 * grid.scale) / grid.scale
@@ -63,7 +65,7 @@ def _add_levels(sheet: Sheet, grid: FlowGrid, origin: Ints, fades: dict[str, Flo
         sheet.add(RECENT, name, Use.HIDDEN, own)
         for when in leads:
             sheet.add(RECENT, f"{name} {when}", Use.LOCATION, own * fades[when])
-            if name != "raw level" and when != "by weekday":
+            if name != "raw level" and when in ("now", "soon", "always"):
                 sheet.add(OTHERS, f"{name} {when}", Use.LOCATION, others * fades[when])
         if name == "level 3":
             sheet.add(RECENT, f"{name} size", Use.SPREAD, np.log1p(np.abs(own)))

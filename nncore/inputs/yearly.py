@@ -5,7 +5,7 @@ import numpy as np
 from nncore.arrays import Floats, Ints
 from nncore.inputs.grid import LEVEL_DAYS, FlowGrid
 from nncore.inputs.sheet import Sheet, Use
-from nncore.inputs.smoothing import average, centred_sum, median_of_three, shifted
+from nncore.inputs.smoothing import average, centred_sum, median_of_three, shifted, weekday_average
 from nncore.rows import Rows
 
 _YEARS = 6
@@ -76,8 +76,15 @@ def add_season_inputs(sheet: Sheet, past: EarlierYears, swing: Floats) -> None:
 def _add_last_year(sheet: Sheet, past: EarlierYears) -> None:
     """The same weekday 52 weeks earlier, plus the growth since."""
     grid, rows, origin = past.grid, past.rows, past.origin
-    year_ago = shifted(past.typical, 364)
-    growth = average(grid.adjusted + grid.profile - year_ago, 60, grid.seen * (grid.age > 371)).take(origin)
-    usual = grid.level.take(origin) + grid.profile.take(grid.latest_weekday(rows, rows.day))
-    away = (year_ago.take(grid.cells(rows.series, rows.day)) + growth - usual) * past.unit
-    sheet.add("year", "last year", Use.LOCATION, away.clip(-15, 15) * (grid.age.take(origin) > 385))
+    target, same_weekday = grid.cells(rows.series, rows.day), grid.latest_weekday(rows, rows.day)
+    clean, usual = grid.adjusted + grid.profile, grid.level.take(origin) + grid.profile.take(same_weekday)
+    typical, itself = shifted(past.typical, 364), shifted(clean, 364)
+    comparable = grid.seen * (grid.age > 371) * shifted(grid.seen, 364)
+    unit = past.unit * (grid.age.take(origin) > 385)
+    guesses = {
+        "last year": typical.take(target) + average(clean - typical, 60, comparable).take(origin),
+        "last year's day": itself.take(target) + weekday_average(clean - itself, 8, comparable).take(same_weekday),
+    }
+    was_seen = grid.seen.take(grid.cells(rows.series, np.maximum(rows.day - 364, grid.first)))
+    for name, guess in guesses.items():
+        sheet.add("year", name, Use.LOCATION, ((guess - usual) * unit * was_seen).clip(-12, 12))
