@@ -40,12 +40,12 @@ def compare(
         comparison = comparing.compare(str(config.resolve()), job, *chosen, as_of, series)
     _show(comparison)
     say(f"Table and plots: {comparing.documents_folder(config, job)}")
-    if comparison.mlflow_error:
+    if comparison.mlflow_link is None:
         say(f"The comparison is not in MLflow: {comparison.mlflow_error}", "yellow")
     elif ui_address():
         say(f"MLflow: {comparison.mlflow_link}")
     else:
-        say_how_to_open_mlflow(state_home(config))
+        say_how_to_open_mlflow(state_home(config), comparison.mlflow_link)
     if comparison.failures or comparison.mlflow_error:
         raise typer.Exit(PARTIAL)
 

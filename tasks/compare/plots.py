@@ -40,7 +40,8 @@ def plot_forecasts(trials: dict[str, Trial], series: str, path: Path) -> None:
     for number, (name, trial) in enumerate(trials.items(), 1):
         axes = figure.add_subplot(rows, columns, number, sharey=figure.axes[0] if figure.axes else None)
         table, found = trial.forecasts, trial.verification
-        axes.fill_between("date", "q05", "q95", data=table, color=BLUE, alpha=0.2, lw=0, label="90% interval")
+        band = table["date"], table["q05"], table["q95"]
+        axes.fill_between(*band, color=BLUE, alpha=0.2, lw=0, label="90% interval")
         axes.plot(table["date"], table["q50"], color=BLUE, lw=1.4, label="forecast")
         axes.plot(table["date"], table["actual"], color="black", lw=0.8, marker=".", ms=3, label="actual")
         axes.set_title(f"{number}. {name}: the job's skill is {found.skill:+.1%}", loc="left", size=10)

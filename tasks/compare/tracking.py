@@ -55,9 +55,8 @@ def _child(comparison: Comparison, name: str, settings: Settings, parent_id: str
         record.tags["reason"] = comparison.failures[name]
         return record
     table = comparison.table.reset_index().set_index("system")
-    record.metrics = {
-        str(key): float(value) for key, value in table.select_dtypes("number").loc[name].items()
-    }
+    figures = {str(key): column for key, column in table.select_dtypes("number").items()}
+    record.metrics = {key: float(column[name]) for key, column in figures.items()}
     record.tags |= {key: str(table.loc[name, key]) for key in ("net", "verdict")}
     record.curves = {
         f"training/{figure}": [getattr(epoch, figure) for epoch in comparison.trials[name].epochs]
