@@ -1,6 +1,5 @@
 """`up`'s hold on one of its processes."""
 
-import errno
 import os
 import signal
 import socket
@@ -13,16 +12,6 @@ import httpx
 
 from nncore.errors import NightcastError
 from storage.home import state_home
-
-
-def listen(port: int, option: str) -> socket.socket:
-    try:
-        listener = socket.create_server(("127.0.0.1", port), backlog=2048)
-    except OSError as error:
-        why = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be opened: {error.strerror}"
-        raise NightcastError(f"Port {port} {why}. Choose another with {option}.") from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 def address(listener: socket.socket) -> str:

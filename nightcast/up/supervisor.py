@@ -15,8 +15,9 @@ from httpx import HTTPError
 from flows.environment import configure_services
 from nightcast.commands.deploy import DEFAULT_POOL
 from nightcast.deploying import deploy_file
+from nightcast.listening import listen
 from nightcast.terminal import progress, say
-from nightcast.up.child import Child, address, listen
+from nightcast.up.child import Child, address
 from nightcast.web.guard import TOKEN_VARIABLE, check_address
 from nncore.errors import NightcastError, SettingsError
 from storage.credentials import redact
