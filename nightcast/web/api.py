@@ -28,6 +28,11 @@ _JSON = "application/json"
 _CSV: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {}}}}
 # Parsed by hand, off the event loop and only once there is room, so the schema is declared by hand too.
 _HISTORY_BODY = {"required": True, "content": {_JSON: {"schema": {"$ref": "#/components/schemas/History"}}}}
+# FastAPI's reading of two plain strings would take a third of this route's time.
+_LATEST_PARAMETERS = [
+    {"name": "job", "in": "path", "required": True, "schema": {"type": "string"}},
+    {"name": "series", "in": "query", "required": False, "schema": {"type": "string"}},
+]
 
 
 @router.get("/api/health")
@@ -36,9 +41,12 @@ async def health() -> Health:
     return Health(status="ok")
 
 
-@router.get("/api/jobs/{job}/latest", response_model=Forecasts)
-async def latest_forecasts(request: Request, job: str, series: str | None = None) -> Response:
+@router.get(
+    "/api/jobs/{job}/latest", response_model=Forecasts, openapi_extra={"parameters": _LATEST_PARAMETERS}
+)
+async def latest_forecasts(request: Request) -> Response:
     """The last night's forecasts, of every series or of one."""
+    job, series = request.path_params["job"], request.query_params.get("series")
     files = (workspace_of(request).jobs.fresh() or {}).get(job)
     latest = files and files.latest.fresh()
     # Once encoded, a reply costs four looks at files and no hand-over to a thread.

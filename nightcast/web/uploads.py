@@ -107,7 +107,16 @@ class Uploads:
 
 async def _run_worker(folder: UploadFolder) -> None:
     # -P keeps a `storage` or `tasks` folder in the user's directory from shadowing ours.
-    command = ["nice", sys.executable, "-P", "-m", "nightcast.web.upload_worker", str(folder.path)]
+    command = [
+        "nice",
+        "-n",
+        "19",
+        sys.executable,
+        "-P",
+        "-m",
+        "nightcast.web.upload_worker",
+        str(folder.path),
+    ]
     # Its own group, so that Ctrl+C reaches only the server. In its own session Linux would ignore `nice`.
     process = await asyncio.create_subprocess_exec(*command, process_group=0)
     try:
