@@ -31,7 +31,7 @@ def forecast(case: Case) -> pd.DataFrame:
 def upkeep(case: Case) -> dict[str, float]:
     """Seconds for a whole synthesis, for a fit and forecast at its structure, and for taking in a day."""
     history = case.history()
-    next_day = case.history(case.days[case.days > case.train_until][0])
+    next_day = case.series[case.series["date"] == case.days[case.days > case.train_until][0]]
     fitted = Forecaster(horizon=case.horizon)
 
     def refit_and_forecast() -> None:

@@ -13,7 +13,7 @@ from nncore.training import AdamW, Fit, Trainer, fit
 from nncore.workers import in_parallel
 
 NETS = 2
-_RATE, _DECAY, _AVERAGING = 0.004, 0.1, 0.01
+_RATE, _DECAY, _AVERAGING = 0.008, 0.3, 0.01
 
 
 def coded_patterns(coding: Coding, inputs: Floats, target: Floats, classes: Classes) -> Patterns:

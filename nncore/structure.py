@@ -21,7 +21,7 @@ FEWEST_NEURONS, MOST_NEURONS = 2, 128
 _STATISTICS_PATTERNS = 2048
 _NUDGE = 0.3
 # Each weight must lower the summed loss by this much, or noise alone would let a net grow.
-_WEIGHT_COST = 0.03
+_WEIGHT_COST = 0.015
 _ROUNDS, _REFUSALS = 8, 2
 
 

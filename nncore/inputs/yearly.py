@@ -83,7 +83,8 @@ def _add_last_year(sheet: Sheet, past: EarlierYears) -> None:
     unit = past.unit * (grid.age.take(origin) > 385)
     guesses = {
         "last year": typical.take(target) + average(clean - typical, 60, comparable).take(origin),
-        "last year's day": itself.take(target) + weekday_average(clean - itself, 8, comparable).take(same_weekday),
+        "last year's day": itself.take(target)
+        + weekday_average(clean - itself, 8, comparable).take(same_weekday),
     }
     was_seen = grid.seen.take(grid.cells(rows.series, np.maximum(rows.day - 364, grid.first)))
     for name, guess in guesses.items():
