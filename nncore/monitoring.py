@@ -142,7 +142,7 @@ def _drifted(series: Ints, surprises: Floats) -> Mask:
     judged = judged[np.argsort(series[judged], kind="stable")]
     series, surprises = series[judged], surprises[judged]
     age = np.searchsorted(series, series, "right") - 1 - np.arange(len(series))
-    chance = DRIFT_FALSE_ALARMS / (len(DRIFT_WINDOWS) * max(np.count_nonzero(age == 0), 1))
+    chance = DRIFT_FALSE_ALARMS / (len(DRIFT_WINDOWS) * max(int((age == 0).sum()), 1))
     for window in DRIFT_WINDOWS:
         drifted |= np.bincount(series, surprises * (age < window), len(drifted)) >= _too_many(window, chance)
     return drifted

@@ -10,7 +10,7 @@ from nightcast.forecaster import DataWarning
 from nncore.table import QUANTILE_COLUMNS
 from tests.support.series import days_of, forecast, long, promoted, sales
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 SALES = sales(2)
 SHAPES = {

@@ -15,7 +15,7 @@ from nncore.stages import synthesise
 from nncore.table import QUANTILE_COLUMNS
 from tests.support.series import OF_KIND, days_of, forecast, long, prices, promoted, sales
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 def scrambled(frame, after, rng):

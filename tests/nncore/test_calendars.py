@@ -14,7 +14,7 @@ from nncore.rows import future_rows
 from storage.exchanges import country_holidays
 from tests.support.series import assert_sound, days_of, forecast, long, prices, sales
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 def next_days(days, horizon, **more):

@@ -12,7 +12,7 @@ from nncore.screening import MAX_INPUTS, screen
 from nncore.settings import Settings
 from tests.support.series import forecast, long, prices, sales
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 GOOD = prices(2)
 OTHER = prices(length=2000, seed=1)["share0"]

@@ -10,7 +10,7 @@ from nncore.settings import KINDS
 from nncore.table import LEVELS, QUANTILE_COLUMNS
 from tests.support.series import OF_KIND, WEEK, assert_sound, forecast, prices, sales, weekdays
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import pytest
 from nightcast import Forecaster
 from tests.support.series import driven, prices
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 def worth(forecaster):

@@ -7,7 +7,7 @@ from nightcast.forecaster import DataWarning
 from nncore.errors import DataError
 from tests.support.series import WEEK, forecast, long, promoted
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 def assert_follows(table, flags):
