@@ -65,11 +65,19 @@ class Panel:
     def _keys(self) -> Ints:
         return self.series * np.int64(_KEY_STRIDE) + self.days
 
+    @cached_property
+    def _is_daily(self) -> bool:
+        """No day is missing, so a position needs no search."""
+        return bool((self.last_days - self.days[self.offsets[:-1]] == self.counts - 1).all())
+
     def span(self, index: int) -> slice:
         return slice(self.offsets[index], self.offsets[index + 1])
 
     def as_of(self, series: Ints, days: Ints) -> Ints:
         """Flat position of each series' latest value on or before the day, or of its first value."""
+        if self._is_daily:
+            first = self.offsets[series]
+            return np.clip(first + (days - self.days[first]), first, self.offsets[series + 1] - 1)
         found = np.searchsorted(self._keys, series * np.int64(_KEY_STRIDE) + days, "right") - 1
         return np.maximum(found, self.offsets[series])
 

@@ -8,7 +8,7 @@ from nncore.arrays import Floats, Ints
 from nncore.inputs.sheet import DRIVER, KNOWN, RECENT, Column
 
 DROPPED = 1e9
-_PENALTIES = (0.03, 0.1, 0.3, 1.0, 10.0)
+_PENALTIES = (0.01, 0.03, 0.1, 0.3, 1.0, 10.0)
 _GROUP_PENALTIES = (0.003, 0.03, 0.3)
 # The gain, in standard errors, that keeps a group or gives it a penalty of its own.
 # An outside series must prove itself; the series' own calendar need only do no harm.
@@ -23,6 +23,7 @@ class Ridge:
         self._count = inputs.shape[1]
         self._periods = [slice(*ends) for ends in pairwise([0, *cuts, self._count])]
         self._grams = np.array([inputs[:, p] @ inputs[:, p].T for p in self._periods], np.float64)
+        self._other_grams = self._grams.sum(axis=0) - self._grams
         self._moments = np.zeros(self._grams.shape[:2])
 
     def aim_at(self, target: Floats) -> None:
@@ -38,7 +39,7 @@ class Ridge:
     def choose_penalties(self) -> tuple[Floats, dict[str, float]]:
         """One penalty for all, then each group kept, freed or dropped. Also each group's gain."""
         groups = np.array([column.group for column in self.columns])
-        common = min(_PENALTIES, key=lambda penalty: self._losses(np.full(len(groups), penalty)).sum())
+        common = self._common_penalty()
         penalties, gains = np.full(len(groups), common), {}
         for group in reversed(dict.fromkeys(groups.tolist())):
             losses = {
@@ -55,14 +56,19 @@ class Ridge:
             penalties[groups == group] = best if is_kept else DROPPED
         return penalties, gains
 
+    def _common_penalty(self) -> float:
+        """The strongest that is within a standard error of the best: the future drifts too."""
+        losses = {penalty: self._losses(np.full(len(self.columns), penalty)) for penalty in _PENALTIES}
+        least = min(losses.values(), key=np.sum)
+        return max(p for p, loss in losses.items() if loss is least or not _is_evident(loss - least, 1))
+
     def _solve(self, grams: Floats, moments: Floats, penalties: Floats) -> Floats:
         pull = np.append(penalties, 1e-4) * self._count
         centre = self.start * np.append(penalties < DROPPED, True)
         return np.linalg.solve(grams + np.diag(pull), (moments + pull * centre)[..., None])[..., 0]
 
     def _without_each_period(self, penalties: Floats) -> Floats:
-        grams, moments = self._grams, self._moments
-        return self._solve(grams.sum(axis=0) - grams, moments.sum(axis=0) - moments, penalties)
+        return self._solve(self._other_grams, self._moments.sum(axis=0) - self._moments, penalties)
 
     def _losses(self, penalties: Floats) -> Floats:
         """Each period's share of the mean squared error, less a constant."""

@@ -18,6 +18,7 @@ from nncore.inputs.sheet import UNTRAINED
 from nncore.kernel import Patterns
 from nncore.model import Model
 from nncore.network import Network
+from nncore.panel import Panel
 from nncore.predictor import Predictor, hidden_inputs
 from nncore.rows import join_rows, sliding_rows
 from nncore.samples import FEWEST_PATTERNS, Windows, sliding_windows, windows_of
@@ -27,6 +28,7 @@ from nncore.verification import Exam
 from nncore.workers import with_serial_blas
 
 _MOST_NEW, _REHEARSED = 20_000, 1000
+_SUFFICIENT_SERIES, _SUFFICIENT_VALUES = 24, 2500
 _GENTLE_RATE = 2e-4
 _FEWEST_CONTEST_DAYS, _CONTEST_ROWS = 5, 20_000
 
@@ -81,14 +83,15 @@ def actualise(model: Model, data: Dataset) -> Model:
 
     The sufficiency trainers take the new patterns alone, as published.
     """
-    predictor, horizon, panel = model.predictor, model.settings.horizon, data.series
+    predictor, horizon = model.predictor, model.settings.horizon
     data = model.context.complete(data)
     rng = np.random.default_rng([model.settings.seed, to_day(data.last_date) % 2**32])
+    panel = _sufficient_part(data.series, to_day(model.trained_through), rng)
     new = sliding_rows(panel, horizon, _MOST_NEW, rng, panel.days > to_day(model.trained_through))
     if len(new):
         if not predictor.coding.design.has_zones:
             new = join_rows(new, sliding_rows(panel, horizon, max(_REHEARSED, len(new)), rng))
-        windows = windows_of(predictor.recipe, data, new)
+        windows = windows_of(predictor.recipe, replace(data, series=panel), new)
         if len(windows):
             target = predictor.net_frame(windows.sheet).to_target(windows.outcomes)
             inputs = hidden_inputs(windows.sheet, predictor.hidden_keys)
@@ -99,6 +102,15 @@ def actualise(model: Model, data: Dataset) -> Model:
     return replace(
         model, predictor=predictor, trained_through=through, context=Context.of(data, predictor.recipe)
     )
+
+
+def _sufficient_part(panel: Panel, after: int, rng: np.random.Generator) -> Panel:
+    """Series move together, so a few, drawn anew each night, teach what a day has to teach."""
+    renewed = np.flatnonzero(panel.last_days > after)
+    if len(renewed):
+        drawn = rng.permutation(renewed)[:_SUFFICIENT_SERIES]
+        panel = panel.select([panel.names[index] for index in drawn])
+    return panel.tail(_SUFFICIENT_VALUES)
 
 
 def _taught(net: Network, coding: Coding, patterns: Patterns, rng: np.random.Generator) -> Network:

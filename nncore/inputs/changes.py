@@ -50,6 +50,13 @@ class Changes:
         # The long average keeps the scale above zero through a spell without trades.
         return 0.48 * (self.size(8) + self.size(60)) + 0.04 * self.size(250)
 
+    @property
+    def scale_before(self) -> Floats:
+        """The scale without the day's own change. It is never far under the scale with it."""
+        before = np.roll(self.scale, 1)
+        before[self.panel.offsets[:-1]] = 0
+        return np.maximum(before, self.scale / 100)
+
     @cached_property
     def scaled(self) -> Floats:
         return self.change / self.scale

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from nncore.almanac import almanac
 from nncore.arrays import Floats, Ints, weekday
 from nncore.inputs.changes import Changes
 from nncore.inputs.sheet import NO_CHANGE, OTHERS, RECENT, UNTRAINED, Sheet, Use
@@ -23,26 +24,30 @@ def add_walk_inputs(sheet: Sheet, changes: Changes, rows: Rows, at: Ints) -> Non
     def size(half_life: float) -> Floats:
         return np.log(changes.size(half_life) / changes.scale + 0.1)
 
-    shared = {f"size {days}": size(days) for days in (1, 3, 8, 21, 250)}
+    shared = {f"size {days}": size(days) for days in (1, 3, 8, 21, 250, 1000)}
     shared |= {f"drift {days}": changes.average(clipped, days) * days**0.5 for days in (2, 8, 30)}
     shared["change"] = clipped / 2
     own = {name: values[at] for name, values in shared.items()}
     own["change before"] = shared["change"][changes.earlier(at, rows.series, 1)]
-    own["size 1000"] = size(1000)[at]
     own["falls"] = 2 * changes.average(np.minimum(changes.change, 0), 8)[at] / scale + 1
     usual = changes.average(np.sqrt(np.abs(changes.change)), 15)[at] ** 2
     own["usual size"] = np.log(usual / scale + 0.1) + 0.1
+    # How a series' moves are spread over the years: some creep and jump, others churn evenly.
+    surprise = np.abs(changes.change) / changes.scale_before
+    own["small moves"] = 10 * changes.average(np.minimum(surprise, 1.5), 400)[at] - 8
+    own["jumps"] = 10 * changes.average((surprise - 2.5).clip(0, 4), 400)[at] - 0.8
     for name, values in own.items():
         sheet.add(RECENT, name, Use.SHAPE, values)
     for name in ("change", "change before", "drift 2", "drift 8"):
         sheet.add(_MOMENTUM, name, Use.LOCATION, own[name] * near)
     sheet.add(_MOMENTUM, "drift 30", Use.LOCATION, own["drift 30"] * (1 + far))
+    sheet.add(_MOMENTUM, "drift 120", Use.ALL, changes.average(clipped, 120)[at] * 120**0.5)
     sheet.add(RECENT, "step", Use.ALL, far)
     for name in ("size 3", "size 21", "size 250", "drift 8"):
         sheet.add(RECENT, f"{name} by step", Use.SPREAD, own[name] * far)
     day = changes.day[at]
     _add_job_means(sheet, {name: changes.job_mean(values)[day] for name, values in shared.items()}, near)
-    _add_week(sheet, rows, 1 / step)
+    _add_calendar(sheet, rows, 1 / step)
 
 
 def _add_job_means(sheet: Sheet, means: dict[str, Floats], near: Floats) -> None:
@@ -58,7 +63,10 @@ def _add_job_means(sheet: Sheet, means: dict[str, Floats], near: Floats) -> None
             sheet.add(_MOMENTUM, f"job {name} by {size}", Use.LOCATION, 3 * ahead * (means[size] - 0.1))
 
 
-def _add_week(sheet: Sheet, rows: Rows, share: Floats) -> None:
+def _add_calendar(sheet: Sheet, rows: Rows, share: Floats) -> None:
+    first = int(rows.day.min())
+    is_year_end = almanac(first, int(rows.day.max())).date >= 1222
+    sheet.add("festive weeks", "year end", Use.SHAPE, 2 * is_year_end[rows.day - first] * share)
     day = weekday(rows.day)
     for number in range(7):
         sheet.add("weekday", f"day {number}", Use.SPREAD, (day == number) * share)
