@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from nncore.arrays import Floats, Ints
+from nncore.almanac import Almanac
+from nncore.arrays import Floats, Ints, Mask
 from nncore.inputs.grid import FlowGrid
 from nncore.inputs.sheet import Sheet, Use
 from nncore.inputs.smoothing import average
@@ -11,11 +12,15 @@ from nncore.rows import Rows
 _FESTIVE, _PUBLIC = "festive weeks", "public holidays"
 
 
+def is_year_end(facts: Almanac) -> Mask:
+    return (facts.date >= 1224) | (facts.date <= 102)
+
+
 def add_festive_inputs(sheet: Sheet, grid: FlowGrid, rows: Rows, first_year: Floats) -> None:
     origin, day = grid.cells(rows.series, rows.origin), rows.day - grid.first
     date, from_easter = grid.facts.date, grid.facts.from_easter
     festive = (date >= 1222) | (date <= 107) | ((from_easter >= -6) & (from_easter <= 2))
-    for name, marks in (("festive", festive), ("year end", (date >= 1224) | (date <= 102))):
+    for name, marks in (("festive", festive), ("year end", is_year_end(grid.facts))):
         sheet.add(_FESTIVE, name, Use.ALL, marks[day])
         sheet.add(_FESTIVE, f"first {name}", Use.LOCATION, marks[day] * first_year)
     # The level of those weeks says little about the weeks after.

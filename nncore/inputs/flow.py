@@ -34,6 +34,7 @@ def add_flow_inputs(sheet: Sheet, panel: Panel, rows: Rows, holidays: Ints) -> N
     _add_levels(sheet, grid, origin, fades | {"by weekday": swing, "in the first year": first_year})
     _add_peaks(sheet, grid, origin)
     _add_profiles(sheet, grid, origin, same_weekday, fades["soon"])
+    _add_shape(sheet, grid, origin)
     _add_week_and_month(sheet, grid, origin, rows.day - grid.first)
     years = EarlierYears(grid, rows)
     add_season_inputs(sheet, years, swing)
@@ -113,6 +114,20 @@ def _add_errors(sheet: Sheet, grid: FlowGrid, origin: Ints, same_weekday: Ints, 
     is_zero = grid.raw == -grid.base[:, None].astype(np.float32)
     sheet.add(RECENT, "zeros", Use.SHAPE, 2 * average(is_zero.astype(np.float32), 30, grid.seen).take(origin))
     return by_weekday.clip(-2, 2)
+
+
+def _add_shape(sheet: Sheet, grid: FlowGrid, origin: Ints) -> None:
+    """How a series' misses have been spread, so that one net can give each series a shape of its own."""
+    before = shifted(grid.scale, 1)
+    miss = grid.miss.clip(-4 * before, 4 * before) / before
+    marks = {
+        "skew": 3 * np.tanh(miss) - 1.5 * miss,
+        "near misses": 4 * (np.abs(miss) < 0.5) - 1.3,
+        "spikes": 10 * (miss > 2) - 0.7,
+        "dips": 10 * (miss < -2) - 0.7,
+    }
+    for name, mark in marks.items():
+        sheet.add(RECENT, name, Use.ALL, average(mark.astype(np.float32), 300, grid.judged).take(origin))
 
 
 def _add_week_and_month(sheet: Sheet, grid: FlowGrid, origin: Ints, day: Ints) -> None:

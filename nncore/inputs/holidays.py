@@ -6,6 +6,7 @@ import numpy as np
 
 from nncore.almanac import Almanac
 from nncore.arrays import Floats, Ints, Mask, weekday
+from nncore.inputs.festive import is_year_end
 from nncore.inputs.sheet import Sheet, Use
 from nncore.inputs.yearly import FADE, EarlierYears
 
@@ -58,21 +59,41 @@ def _recurrences(facts: Almanac, years: range) -> dict[str, _Recurrence]:
 
 
 def add_holiday_inputs(sheet: Sheet, past: EarlierYears) -> None:
-    grid, rows = past.grid, past.rows
+    grid = past.grid
     recurrences = _recurrences(grid.facts, past.years)
     reach = _LARGEST_SURPRISE * past.noise
     surprise = (grid.raw - past.week - past.profile).clip(-reach, reach) / past.noise * grid.seen
-    chance = _chance_of_day_off(past, surprise, recurrences)[rows.day - grid.first].astype(np.float32)
+    off = _add_days_off(sheet, past, _chance_of_day_off(past, surprise, recurrences).astype(np.float32))
+    repeat = _add_repeats(sheet, past, surprise, recurrences)
+    sheet.add(_GROUP, "repeat on a day off", Use.LOCATION, off * repeat)
+    sheet.add(_GROUP, "strong", Use.LOCATION, repeat * repeat**2 / (repeat**2 + 16))
+    sheet.add(_GROUP, "size", Use.SHAPE, np.log1p(np.abs(repeat)))
+
+
+def _add_days_off(sheet: Sheet, past: EarlierYears, chances: Floats) -> Floats:
+    """Each kind of day off moves a day some way toward its Sunday. Returns how far each row is a holiday."""
+    grid, rows = past.grid, past.rows
     sunday, own_weekday = grid.latest_weekday(rows, _A_SUNDAY), grid.latest_weekday(rows, rows.day)
     rest = (grid.profile.take(sunday) - grid.profile.take(own_weekday)) * past.unit * grid.seen.take(sunday)
     # The median sides with the likelier case.
-    likely = chance**2 / (chance**2 + (1 - chance) ** 2)
-    repeat = _add_repeats(sheet, past, surprise, recurrences)
-    sheet.add(_GROUP, "day off", Use.LOCATION, likely * rest)
-    sheet.add(_GROUP, "day off doubt", Use.SHAPE, np.log1p(2 * np.abs(rest) * chance * (1 - chance)))
-    sheet.add(_GROUP, "repeat on a day off", Use.LOCATION, likely * repeat)
-    sheet.add(_GROUP, "strong", Use.LOCATION, repeat * repeat**2 / (repeat**2 + 16))
-    sheet.add(_GROUP, "size", Use.SHAPE, np.log1p(np.abs(repeat)))
+    off = chances**2 / (chances**2 + (1 - chances) ** 2)
+    after, before = np.roll(off, 1) * (1 - off), np.roll(off, -1) * (1 - off)
+    monday, friday = weekday(grid.facts.days) == 0, weekday(grid.facts.days) == 4
+    shares = {
+        "day off": off,
+        "Monday for a Sunday": after * monday,
+        "Friday for a Saturday": before * friday,
+        "bridge to the weekend": after * friday + before * monday,
+        "beside a day off": after + before,
+        "year end": is_year_end(grid.facts) * (1 - off),
+    }
+    day = rows.day - grid.first
+    for name, share in shares.items():
+        sheet.add(_GROUP, name, Use.LOCATION, share[day] * rest)
+        sheet.add(_GROUP, f"{name}, size", Use.SHAPE, np.log1p(share[day] * np.abs(rest)))
+    doubt = 2 * chances * (1 - chances)
+    sheet.add(_GROUP, "day off, doubt", Use.SHAPE, np.log1p(doubt[day] * np.abs(rest)))
+    return np.asarray(off[day])
 
 
 def _chance_of_day_off(past: EarlierYears, surprise: Floats, recurrences: dict[str, _Recurrence]) -> Floats:

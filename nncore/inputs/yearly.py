@@ -15,7 +15,7 @@ _LONGEST_LEAD = 290
 
 
 class EarlierYears:
-    """The grid seen with hindsight. Its arrays look up to four weeks ahead: read them only a year back."""
+    """The grid seen with hindsight. Its arrays look up to eight weeks ahead: read them only a year back."""
 
     def __init__(self, grid: FlowGrid, rows: Rows) -> None:
         self.grid, self.rows = grid, rows
@@ -25,7 +25,8 @@ class EarlierYears:
         self.unit = self.reachable / grid.scale.take(self.origin)
         self.profile = shifted(grid.profile, -14)
         self.noise = shifted(grid.noise, -28)
-        self.typical = median_of_three(shifted(grid.filled, 7), grid.filled, shifted(grid.filled, -7))
+        middle = median_of_three(shifted(grid.filled, 7), grid.filled, shifted(grid.filled, -7))
+        self.typical = grid.filled.clip(middle - 1.5 * self.noise, middle + 1.5 * self.noise)
         count = centred_sum(grid.seen, 3)
         self.week = centred_sum((self.typical - self.profile) * grid.seen, 3) / count.clip(1)
         self.has_week = (count > 0).astype(np.float32)
@@ -34,6 +35,11 @@ class EarlierYears:
         """The columns of `days`; zero before the grid."""
         columns = days - self.grid.first
         return values.take(columns.clip(0), axis=-1) * (columns >= 0)
+
+    def smoothed(self, values: Floats, reach: int) -> Floats:
+        return np.asarray(
+            centred_sum(values * self.has_week, reach) / centred_sum(self.has_week, reach).clip(1)
+        )
 
     def faded_sum(self, values: Floats) -> Floats:
         total = np.zeros_like(values)
@@ -47,10 +53,15 @@ def add_season_inputs(sheet: Sheet, past: EarlierYears, swing: Floats) -> None:
     """Rises are averaged, not levels, so a series that has grown or has a year missing still counts."""
     grid, rows, origin, unit = past.grid, past.rows, past.origin, past.unit
     target, lead = grid.cells(rows.series, rows.day), (rows.day - rows.origin).astype(np.float32)
-    month = centred_sum(past.week * past.has_week, 14) / centred_sum(past.has_week, 14).clip(1)
+    month = past.smoothed(past.week, 14)
+    curves = {
+        "month": month,
+        "week": past.week - month,
+        "month in its quarter": month - past.smoothed(month, 24),
+    }
     has_rise = past.has_week * shifted(past.has_week, 1)
     weight = past.faded_sum(has_rise)
-    for name, curve in (("month", month), ("week", past.week - month)):
+    for name, curve in curves.items():
         rises = past.faded_sum((curve - shifted(curve, 1)) * has_rise) / (weight + 0.2)
         season = rises.cumsum(axis=1)
         averages = {days: average(season, days).take(origin) for days in LEVEL_DAYS}
