@@ -19,9 +19,9 @@ class ForecastModel:
 
         Series that a night would leave out are left out, or they would change the others' numbers.
         """
-        table = history.astype({"series": "str", "value": "float64"}).dropna(subset="value")
-        table["date"] = pd.to_datetime(table["date"]).dt.normalize()
-        data, problems = screen(self.model.dataset(table), self.model.settings, training=False)
+        data, problems = screen(
+            self.model.dataset(pd.DataFrame(history)), self.model.settings, training=False
+        )
         for name, reason in problems.items():
             warnings.warn(f"{name}: {reason}", stacklevel=2)
         return self.model.predict(data)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import mlflow.pyfunc
 from mlflow.models import Model, ModelSignature
-from mlflow.types.schema import AnyType, ColSpec, Schema
+from mlflow.types.schema import ColSpec, Schema
 
 import nncore
 from nncore.table import QUANTILE_COLUMNS
@@ -14,9 +14,9 @@ from nncore.table import QUANTILE_COLUMNS
 LOADER = Path(__file__).with_name("nightcast_model.py")
 REQUIREMENTS = ("mlflow", "numpy", "pandas")
 
-# Any type, because MLflow refuses a categorical column as text and 64-bit integers as doubles.
+# No input schema: a typed one refuses categorical names and integer values, and an untyped one is checked
+# cell by cell, which takes twenty times as long as the forecast.
 SIGNATURE = ModelSignature(
-    inputs=Schema([ColSpec(AnyType(), "series"), ColSpec("datetime", "date"), ColSpec(AnyType(), "value")]),
     outputs=Schema(
         [
             ColSpec("string", "series"),
