@@ -73,7 +73,6 @@ class Forecaster:
         known: Frame | None = None,
         progress: Callable[[str], None] | None = None,
         audit: bool = False,
-        map_folds: Callable[..., Any] = map,
         **reading: Any,
     ) -> Self:
         """Run the whole synthesis. `audit` adds GJR-GARCH and the recursive error to its verification."""

@@ -25,16 +25,13 @@ STORE_PROBLEM = "stored data"
 class Fetched:
     """`problems` has a series under its name, other inputs as "NAME (drivers)" or "NAME (known)".
 
-    `changed` compares the sources with the store, whatever `as_of` hides. `notes` tell of repairs and
-    need no action. `rescalable` series are prices whose whole history a split or dividend restates.
+    `notes` tell of repairs and need no action.
     """
 
     data: Dataset
     problems: dict[str, str]
     revision: int
-    changed: bool
     notes: list[str] = field(default_factory=list)
-    rescalable: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -44,10 +41,8 @@ class _Feed:
     store: SeriesStore
 
 
-def fetch(job: Job, folder: Path, as_of: date | None, now: datetime, revision: int | None = None) -> Fetched:
+def fetch(job: Job, folder: Path, as_of: date | None, now: datetime) -> Fetched:
     """The store takes all that the sources have; `as_of` only limits what is returned."""
-    if revision is not None:
-        return stored(job, folder, revision, as_of)
     with _lock(folder):
         remember(job, folder)
         feeds = _feeds(job, folder)
@@ -63,8 +58,7 @@ def fetch(job: Job, folder: Path, as_of: date | None, now: datetime, revision: i
         raise DataError(_nothing_available(job, intakes[0]))
     data = _dataset(job, folder, feeds, tracks, as_of)
     notes = [note for intake in intakes for note in intake.notes]
-    changed = any(intake.changed for intake in intakes)
-    return Fetched(data, problems, revision, changed, notes, _rescalable(job, data))
+    return Fetched(data, problems, revision, notes)
 
 
 def stored(job: Job, folder: Path, revision: int, as_of: date | None = None) -> Fetched:
@@ -74,8 +68,7 @@ def stored(job: Job, folder: Path, revision: int, as_of: date | None = None) -> 
         if not 1 <= revision <= (latest := _revision(feeds)):
             raise StoreError(f"Job {job.name!r} has no data revision {revision}; the latest is {latest}.")
         tracks = [_wanted(job, feed, feed.store.tracks(revision), set()) for feed in feeds]
-    data = _dataset(job, folder, feeds, tracks, as_of)
-    return Fetched(data, {}, revision, False, rescalable=_rescalable(job, data))
+    return Fetched(_dataset(job, folder, feeds, tracks, as_of), {}, revision)
 
 
 def forget_revisions(folder: Path, before: int) -> None:
@@ -112,7 +105,7 @@ def _update(job: Job, feed: _Feed, folder: Path, as_of: date | None, now: dateti
     else:
         intake = take_in(job, feed.key, feed.source, old, now.date())
     intake.refuse_shortened(old, as_of)
-    intake.changed = feed.store.merge_tracks(intake.tracks, intake.tolerance, number)
+    feed.store.merge(intake.tracks, intake.tolerance, number)
     intake.tracks = {}
     return intake
 
@@ -186,7 +179,3 @@ def _until(tracks: Tracks, last: date | None) -> Tracks:
     day = np.datetime64(last, "us")
     cut = {name: t.take(slice(np.searchsorted(t.dates, day, "right"))) for name, t in tracks.items()}
     return {name: track for name, track in cut.items() if len(track.dates)}
-
-
-def _rescalable(job: Job, data: Dataset) -> frozenset[str]:
-    return frozenset(data.names if isinstance(job.source, YahooSource) else ())

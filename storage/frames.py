@@ -5,20 +5,11 @@ from typing import Any
 import pandas as pd
 
 from nncore.errors import DataError
-from storage.files.assembly import NO_VALUES, first_problem
 from storage.files.grid import Column, Grid, distinct_names, label
 from storage.files.interpret import interpret
 from storage.files.naming import name_columns
 from storage.files.options import Reading, ReadOptions
 from storage.files.spelling import spell
-
-
-def to_long(frame: "pd.DataFrame | pd.Series[Any]") -> pd.DataFrame:
-    """The long table alone. Having nowhere to report a bad series, this raises; `read_frame` goes on."""
-    reading = read_frame(frame)
-    if problems := {name: reason for name, reason in reading.problems.items() if reason != NO_VALUES}:
-        raise first_problem(problems)
-    return reading.table
 
 
 def read_frame(frame: "pd.DataFrame | pd.Series[Any]", options: ReadOptions | None = None) -> Reading:

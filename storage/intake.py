@@ -24,7 +24,6 @@ class Intake:
     held_out: set[str] = field(default_factory=set)  # not to be forecast even from stored history
     failure: str = ""  # why the whole source could not be read
     tolerance: float = ROUNDING
-    changed: bool = False
 
     def refuse_shortened(self, old: Tracks, as_of: date | None) -> None:
         """Take nothing of a series that ends too early: the cut may run through its last number."""

@@ -123,12 +123,6 @@ def report_path(folder: Path) -> Path:
     return folder / "report.html"
 
 
-def champion_path(folder: Path) -> Path | None:
-    """The champion's model file, or None before the first night. Each version has its own path."""
-    champion = read_state(folder).champion
-    return model_path(folder, champion.number) if champion else None
-
-
 def fingerprint(job: Job) -> str:
     """Changes with anything in the job file that a trained net cannot follow."""
     inputs = [[(source.identity, source.names) for source in group] for group in (job.drivers, job.known)]

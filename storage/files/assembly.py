@@ -62,7 +62,7 @@ def assemble(
         dates = midnights[found.rows]
     counts = np.diff(np.searchsorted(found.codes, np.arange(len(found.names) + 1, dtype=found.codes.dtype)))
     if not counts.any():
-        raise first_problem(problems)
+        raise _first_problem(problems)
     names = [name for name, count in zip(found.names, counts, strict=True) if count]
     codes = np.repeat(np.arange(len(names), dtype=np.min_scalar_type(-len(names) - 1)), counts[counts > 0])
     columns = {
@@ -80,7 +80,7 @@ def by_series(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
     return [(name, table.iloc[bounds[i] : bounds[i + 1]]) for i, name in enumerate(names)]
 
 
-def first_problem(problems: dict[str, str]) -> DataError:
+def _first_problem(problems: dict[str, str]) -> DataError:
     if not problems:
         return DataError("There are no values.")
     name, reason = next(iter(problems.items()))

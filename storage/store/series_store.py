@@ -4,15 +4,11 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-import pandas as pd
-
 from storage.atomic import replacing
-from storage.store.deltas import ROUNDING, Delta, apply, difference
+from storage.store.deltas import Delta, apply, difference
 from storage.store.log import SET_ASIDE, RevisionLog
 from storage.store.parquet import DamagedFileError, Header, StoreError, decode, encode
-from storage.store.tracks import Tracks, to_table, to_tracks
-
-__all__ = ["SeriesStore", "StoreError"]
+from storage.store.tracks import Tracks
 
 
 class SeriesStore:
@@ -30,9 +26,6 @@ class SeriesStore:
         """The highest number used, or 0."""
         return max([self._state[1].revision, *self._log.files()])
 
-    def read(self, revision: int | None = None) -> pd.DataFrame:
-        return to_table(self.tracks(revision))
-
     def tracks(self, revision: int | None = None) -> Tracks:
         """The latest data, or the data as it stood at `revision`."""
         tracks, header = self._state if revision is None else self._past(revision)
@@ -42,18 +35,13 @@ class SeriesStore:
             raise StoreError(f"Revision {revision} came from another source than the job file names now.")
         return {}
 
-    def merge(self, table: pd.DataFrame, tolerance: float = ROUNDING) -> bool:
-        """Add and correct rows, erasing none. Returns whether that made a revision."""
-        return self.merge_tracks(to_tracks(table), tolerance, self.revision + 1)
-
-    def merge_tracks(self, new: Tracks, tolerance: float, revision: int) -> bool:
-        """As `merge`, under a number shared with the job's other stores. NaN removes a day."""
+    def merge(self, new: Tracks, tolerance: float, revision: int) -> None:
+        """Add and correct rows, under a number shared with the job's other stores. Only NaN removes a day."""
         old = self.tracks()
         delta = difference(old, new, tolerance)
         # After damage the log needs a full copy again, even if the data is the same.
         if delta or (old and self.repairs and not self._log.can_extend(self._state[1])):
             self._commit(apply(old, delta) if old else new, delta if old else None, revision)
-        return bool(delta)
 
     def forget_before(self, revision: int) -> None:
         """Delete the files that neither `revision` nor a later one needs."""

@@ -29,7 +29,7 @@ def deliver(home: Path, job: str, folder: Path, state: JobState) -> None:
 def _send(home: Path, job: str, folder: Path, state: JobState) -> None:
     from storage.tracking.registry import Registry  # MLflow takes seconds to import
 
-    registry = Registry(home, job, folder.name)
+    registry = Registry(home, job)
     for path in waiting_records(folder):
         try:
             record = Record.model_validate_json(path.read_bytes())

@@ -35,10 +35,10 @@ def connect(home: Path) -> MlflowClient:
 
 
 class Registry:
-    def __init__(self, home: Path, job: str, folder_name: str) -> None:
+    def __init__(self, home: Path, job: str) -> None:
         self._client, self._job = connect(home), job
         self._uri = address.tracking_uri(home)
-        self.experiment_id = self._experiment(address.artifact_root(home), folder_name)
+        self.experiment_id = self._experiment(address.artifact_root(home))
 
     def log_run(self, uid: str, record: RunRecord, artifacts: Path) -> str:
         """Write all but the run's end, and return its id."""
@@ -91,7 +91,7 @@ class Registry:
         if registered := self._find_version(uid):
             self._client.delete_model_version(self._job, registered.version)
 
-    def _experiment(self, root: Path, folder_name: str) -> str:
+    def _experiment(self, root: Path) -> str:
         if experiment := self._client.get_experiment_by_name(self._job):
             if experiment.lifecycle_stage == "deleted":  # it would block its name for good
                 self._client.restore_experiment(experiment.experiment_id)
@@ -99,7 +99,7 @@ class Registry:
         tags = experiment_tags()
         if self._uri.startswith(("http://", "https://")):
             return self._client.create_experiment(self._job, tags=tags)
-        location = (root / folder_name).as_uri()
+        location = (root / self._job).as_uri()
         return self._client.create_experiment(self._job, location, tags | {ROOT_TAG: root.as_uri()})
 
     def _register(self, version: Version, model_file: Path, run_id: str | None) -> ModelVersion:

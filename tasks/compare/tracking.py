@@ -18,7 +18,7 @@ from tasks.stage import stage
 def log(comparison: Comparison, systems: dict[str, Settings], home: Path, documents: Path) -> None:
     """The results are on disk by now, so a store that fails is reported and not raised."""
     try:
-        registry = Registry(home, comparison.job.name, documents.parent.name)
+        registry = Registry(home, comparison.job.name)
         parent = _parent(comparison)
         parent_id = registry.log_run(uuid.uuid4().hex, parent, documents)
         for name, settings in systems.items():

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from nncore.model_files import load_model
-from storage.state import champion_path
+from storage.state import model_path
 from storage.tracking.outbox import waiting_records
 from tests.support.killing import run_night
 from tests.support.services import Site
@@ -57,7 +57,7 @@ def assert_the_next_run_makes_it_whole(killed, whole, nights):
 
 def test_nothing_is_lost_or_doubled_after_a_kill(site, fork, tmp_path):
     for whole, killed in kills(site, fork, tmp_path, 20):
-        load_model(champion_path(killed.folder))
+        load_model(model_path(killed.folder, killed.state.champion.number))
         assert len(killed.ledger.read()) in (6, 12)
         assert_the_next_run_makes_it_whole(killed, whole, nights=2)
 

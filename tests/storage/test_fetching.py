@@ -46,11 +46,7 @@ def test_a_long_known_source_gives_each_series_its_own_input(tmp_path):
 
 def test_revisions_follow_changes_and_repeat_a_run(night, tmp_path):
     nights = [night(FRAME[:30]), night(), night(FRAME)]
-    assert [(n.revision, n.changed, n.problems) for n in nights] == [
-        (1, True, {}),
-        (1, False, {}),
-        (2, True, {}),
-    ]
+    assert [(n.revision, n.problems) for n in nights] == [(1, {}), (1, {}), (2, {})]
     (tmp_path / "data.csv").unlink()
     assert night(revision=1).data.digest() == nights[0].data.digest() != nights[2].data.digest()
     with pytest.raises(NightcastError, match="the latest is 2"):
@@ -88,7 +84,7 @@ def test_a_truncated_empty_or_missing_file_erases_nothing(night, tmp_path, kept_
     after = night()
     assert after.data.digest() == before.data.digest()
     assert set(after.problems) == {"north", "south"}
-    assert not after.changed
+    assert after.revision == before.revision
 
 
 def test_a_missing_file_with_nothing_stored_is_an_error(night):
@@ -153,7 +149,7 @@ def test_damage_is_reported_once_and_a_moved_folder_goes_on(tmp_path):
     (there / "state/data/source/current.parquet").write_text("oops")
     after = fetch_job(there, JOB)
     assert "set aside" in after.problems["stored data"]
-    assert (after.data.digest(), after.changed) == (before.data.digest(), False)
+    assert (after.data.digest(), after.revision) == (before.data.digest(), before.revision)
     assert fetch_job(there, JOB).problems == {}
 
 

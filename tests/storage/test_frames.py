@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from nncore.errors import DataError
-from storage.frames import read_frame, to_long
+from storage.frames import read_frame
 from tests.support.tables import values_of
 
 DAYS = pd.date_range("2024-01-30", periods=3)
@@ -51,6 +51,10 @@ SHAPES = {
 }
 
 
+def to_long(frame):
+    return read_frame(frame).table
+
+
 @pytest.mark.parametrize("frame", SHAPES.values(), ids=SHAPES)
 def test_every_shape_gives_the_same_table_and_is_left_alone(frame):
     before = frame.copy(deep=True)
@@ -66,12 +70,10 @@ def test_a_lone_series_keeps_its_name():
     assert values_of(to_long(pd.DataFrame(np.eye(3)[:, :2], DAYS))) == {"0": [1, 0, 0], "1": [0, 1, 0]}
 
 
-def test_a_bad_series_is_reported_or_raised():
-    frame = WIDE.replace(2.0, np.inf)
-    reading = read_frame(frame)
+def test_a_bad_series_is_reported():
+    reading = read_frame(WIDE.replace(2.0, np.inf))
     assert (values_of(reading.table), list(reading.problems)) == ({"007": [4, 6]}, ["NA"])
-    with pytest.raises(DataError, match="Series 'NA': 'inf' in row 1"):
-        to_long(frame)
+    assert "'inf' in row 1" in reading.problems["NA"]
 
 
 @pytest.mark.parametrize(
@@ -94,7 +96,8 @@ def test_pandas_and_numpy_suffice():
 import sys
 sys.modules.update(dict.fromkeys(["pyarrow", "python_calamine", "sqlalchemy"]))
 import pandas as pd
-from storage.frames import to_long
-print(to_long(pd.DataFrame({"date": ["31.01.2024", "1.2.2024"], "a": ["1.234,5", "2"]})).value.tolist())
+from storage.frames import read_frame
+frame = pd.DataFrame({"date": ["31.01.2024", "1.2.2024"], "a": ["1.234,5", "2"]})
+print(read_frame(frame).table.value.tolist())
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[1234.5, 2.0]\n"

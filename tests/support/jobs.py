@@ -2,7 +2,7 @@
 
 from datetime import UTC, date, datetime
 
-from storage.fetching import fetch
+from storage.fetching import fetch, stored
 from storage.jobs import load_jobs
 
 NOW = datetime(2024, 6, 29, 2, tzinfo=UTC)
@@ -15,10 +15,9 @@ def write_job(folder, text):
     return load_jobs(config)["test"]
 
 
-def fetch_job(folder, text, as_of=None, now=NOW, **options):
-    return fetch(
-        write_job(folder, text), folder / "state", as_of and date.fromisoformat(as_of), now, **options
-    )
+def fetch_job(folder, text, as_of=None, now=NOW, revision=None):
+    job, state, as_of = write_job(folder, text), folder / "state", as_of and date.fromisoformat(as_of)
+    return fetch(job, state, as_of, now) if revision is None else stored(job, state, revision, as_of)
 
 
 def fetch_symbols(folder, *symbols, **options):

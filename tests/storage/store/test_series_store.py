@@ -12,7 +12,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from storage.store import SeriesStore, StoreError
+from storage.store import StoreError
+from tests.support.store import TableStore
 
 DAYS = pd.date_range("2020-01-01", periods=400)
 PRICES = 100 + np.random.default_rng(0).normal(size=400).cumsum()
@@ -31,7 +32,7 @@ def three_nights(folder):
     nights = [table(a=PRICES[:300], b=PRICES[:50]), table(a=PRICES[:301] / 4, b=PRICES[:50])]
     nights.append(table(a=PRICES[:302] / 4, b=PRICES[:51]))
     for night in nights:
-        assert SeriesStore(folder).merge(night)
+        assert TableStore(folder).add(night)
     return [cells(night) for night in nights]
 
 
@@ -44,18 +45,18 @@ def test_pandas_and_duckdb_read_it_after_a_move(tmp_path):
     moved = (tmp_path / "here").rename(tmp_path / "there")
     assert cells(pd.read_parquet(moved / "current.parquet")) == nights[-1]
     assert cells(duckdb.read_parquet(str(moved / "current.parquet")).df()) == nights[-1]
-    assert [cells(SeriesStore(moved).read(revision=n)) for n in (1, 2, 3)] == nights
+    assert [cells(TableStore(moved).read(revision=n)) for n in (1, 2, 3)] == nights
 
 
 def test_revisions_hold_only_what_changed(tmp_path):
     three_nights(tmp_path)
-    assert not SeriesStore(tmp_path).merge(table(a=PRICES[:302] / 4).sample(frac=1, random_state=0))
+    assert not TableStore(tmp_path).add(table(a=PRICES[:302] / 4).sample(frac=1, random_state=0))
     assert [len(pd.read_parquet(path)) for path in revisions(tmp_path)] == [350, 1, 2]
 
 
 def test_the_smallest_correction_counts(tmp_path):
-    SeriesStore(tmp_path).merge(table(a=[1e10, 0, -5]))
-    assert SeriesStore(tmp_path).merge(table(a=[1e10 + 0.01, 0, -5]))
+    TableStore(tmp_path).add(table(a=[1e10, 0, -5]))
+    assert TableStore(tmp_path).add(table(a=[1e10 + 0.01, 0, -5]))
 
 
 ROWS = st.dictionaries(st.tuples(st.sampled_from("ab"), st.integers(0, 8)), st.integers(-3, 9), min_size=1)
@@ -68,11 +69,11 @@ def test_every_revision_comes_back_to_the_bit(tmp_path_factory, nights):
     for rows, factor in nights:
         sent = {key: value * factor for key, value in sent.items()}
         sent |= {(name, DAYS[day]): float(value) for (name, day), value in rows.items()}
-        store = SeriesStore(folder)
-        store.merge(pd.DataFrame([(*key, v) for key, v in sent.items()], columns=["series", "date", "value"]))
+        store = TableStore(folder)
+        store.add(pd.DataFrame([(*key, v) for key, v in sent.items()], columns=["series", "date", "value"]))
         seen[store.revision] = cells(store.read())
         assert seen[store.revision] == pytest.approx(sent, rel=1e-13)
-    assert {number: cells(SeriesStore(folder).read(number)) for number in seen} == seen
+    assert {number: cells(TableStore(folder).read(number)) for number in seen} == seen
 
 
 def truncate(path):
@@ -89,7 +90,7 @@ def flip_a_bit(path):
 def test_damaged_current_data_is_rebuilt_from_the_log(tmp_path, damage):
     nights = three_nights(tmp_path)
     damage(tmp_path / "current.parquet")
-    store = SeriesStore(tmp_path)
+    store = TableStore(tmp_path)
     assert cells(store.read()) == cells(pd.read_parquet(tmp_path / "current.parquet")) == nights[-1]
     assert "set aside" in store.repairs[0]
     assert (tmp_path / "current.parquet.damaged").exists()
@@ -100,8 +101,8 @@ def test_damaged_current_data_is_rebuilt_from_the_log(tmp_path, damage):
 def test_a_lost_revision_is_refused_and_later_ones_work(tmp_path, damage, index):
     three_nights(tmp_path)
     damage(revisions(tmp_path)[index])
-    assert SeriesStore(tmp_path).merge(table(a=PRICES[:303] / 4))
-    store = SeriesStore(tmp_path)
+    assert TableStore(tmp_path).add(table(a=PRICES[:303] / 4))
+    store = TableStore(tmp_path)
     assert (store.revision, len(store.read())) == (4, 303 + 51)
     assert cells(store.read(4)) == cells(store.read())
     with pytest.raises(StoreError, match="cannot be rebuilt"):
@@ -112,17 +113,17 @@ def test_with_every_file_damaged_the_source_rebuilds_it(tmp_path):
     nights = three_nights(tmp_path)
     for path in tmp_path.rglob("*.parquet"):
         truncate(path)
-    SeriesStore(tmp_path).merge(table(a=PRICES[:302] / 4, b=PRICES[:51]))
-    assert cells(SeriesStore(tmp_path).read(4)) == nights[-1]
+    TableStore(tmp_path).add(table(a=PRICES[:302] / 4, b=PRICES[:51]))
+    assert cells(TableStore(tmp_path).read(4)) == nights[-1]
 
 
 def test_death_between_the_two_writes_loses_nothing(tmp_path):
     three_nights(tmp_path)
     shutil.copy(tmp_path / "current.parquet", tmp_path / "before")
-    SeriesStore(tmp_path).merge(table(c=[1.0]))
+    TableStore(tmp_path).add(table(c=[1.0]))
     shutil.copy(tmp_path / "before", tmp_path / "current.parquet")
-    store = SeriesStore(tmp_path)
-    assert not store.merge(table(c=[1.0]))
+    store = TableStore(tmp_path)
+    assert not store.add(table(c=[1.0]))
     assert (store.revision, store.repairs, len(store.read())) == (4, [], 354)
 
 
@@ -133,30 +134,30 @@ def test_a_later_format_is_refused_and_left_alone(tmp_path):
         pq.read_table(path).replace_schema_metadata({"nightcast": json.dumps({"format": 2})}), path
     )
     with pytest.raises(StoreError, match="Upgrade"):
-        SeriesStore(tmp_path).merge(table(c=[1.0]))
+        TableStore(tmp_path).add(table(c=[1.0]))
     assert path.exists()
 
 
 def test_old_revisions_can_be_forgotten_once_a_full_copy_follows(tmp_path):
     random = np.random.default_rng(0)
     for _ in range(5):
-        SeriesStore(tmp_path).merge(table(**{f"s{n}": random.random(400) for n in range(170)}))
-    kept = cells(SeriesStore(tmp_path).read(4))
-    SeriesStore(tmp_path).forget_before(4)
+        TableStore(tmp_path).add(table(**{f"s{n}": random.random(400) for n in range(170)}))
+    kept = cells(TableStore(tmp_path).read(4))
+    TableStore(tmp_path).forget_before(4)
     assert len(revisions(tmp_path)) == 2
-    assert cells(SeriesStore(tmp_path).read(4)) == kept
+    assert cells(TableStore(tmp_path).read(4)) == kept
     with pytest.raises(StoreError):
-        SeriesStore(tmp_path).read(2)
+        TableStore(tmp_path).read(2)
 
 
 WRITER = """
 import pathlib, sys, numpy as np, pandas as pd
-from storage.store import SeriesStore
+from tests.support.store import TableStore
 while True:
-    store = SeriesStore(pathlib.Path(sys.argv[1]))
+    store = TableStore(pathlib.Path(sys.argv[1]))
     n = store.revision + 1
     days = pd.date_range("2000", periods=n)
-    store.merge(pd.DataFrame({"series": "a", "date": days, "value": np.arange(n) + n}))
+    store.add(pd.DataFrame({"series": "a", "date": days, "value": np.arange(n) + n}))
     print(flush=True)
 """
 
@@ -168,7 +169,7 @@ def test_sigkill_at_any_moment_leaves_a_whole_revision(tmp_path):
             writer.stdout.readline()
             time.sleep(delay)
             writer.kill()
-        store = SeriesStore(tmp_path)
+        store = TableStore(tmp_path)
         n = store.revision
         assert store.read()["value"].tolist() == store.read(n)["value"].tolist() == list(range(n, 2 * n))
         assert store.repairs == []

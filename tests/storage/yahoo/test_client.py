@@ -112,7 +112,7 @@ def test_stored_history_serves_while_yahoo_is_down(yahoo, tmp_path):
     before = fetch_symbols(tmp_path, "A")
     yahoo.fault = hang_up
     during = fetch_symbols(tmp_path, "A", "NEW")
-    assert not during.changed
+    assert during.revision == before.revision
     assert values_of(during, "A").tolist() == CLOSES.tolist()
     assert during.data.calendars == before.data.calendars != {}
     assert "outage" in during.problems["NEW"]

@@ -71,7 +71,7 @@ def test_empty_closes_wait_until_yahoo_fills_them(night):
 def test_a_poor_reply_never_replaces_history(night, reply, reason):
     night(CLOSES)
     fetched = night(reply)
-    assert not fetched.changed
+    assert fetched.revision == 1
     assert values_of(fetched, "A").tolist() == CLOSES.tolist()
     assert reason in fetched.problems.get("A", "")
 
@@ -79,7 +79,7 @@ def test_a_poor_reply_never_replaces_history(night, reply, reason):
 def test_noise_is_no_restatement(night):
     night(CLOSES)
     noisy = CLOSES * (1 + np.random.default_rng(0).uniform(-2e-5, 2e-5, len(CLOSES)))
-    assert not night(CLOSES, adjusted=noisy).changed
+    assert night(CLOSES, adjusted=noisy).revision == 1
 
 
 def test_a_split_and_a_dividend_make_no_jump_and_end_in_the_quoted_price(night, tmp_path):
@@ -89,7 +89,6 @@ def test_a_split_and_a_dividend_make_no_jump_and_end_in_the_quoted_price(night, 
     fetched = night(quoted[10:], adjusted=(CLOSES * 0.98 / 4)[10:], **events)
     assert_allclose(values_of(fetched, "A"), CLOSES * 0.98 / 4)
     assert values_of(fetched, "A").iloc[-1] == quoted.iloc[-1]
-    assert fetched.rescalable == {"A", "B"}
     assert len(pd.read_parquet(max(tmp_path.glob("state/data/source/revisions/*")))) == 2
     assert fetch_symbols(tmp_path, "A", "B", revision=first.revision).data.digest() == first.data.digest()
 
