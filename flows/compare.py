@@ -7,7 +7,7 @@ from prefect import flow
 
 from nncore.comparison import chosen_systems
 from storage.home import job_folder, state_home
-from storage.named_job import find_job
+from storage.jobs import find_job
 from tasks.compare.steps import Comparison, enter, open_comparison, rank
 from tasks.compare.tracking import log
 

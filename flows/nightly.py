@@ -15,7 +15,7 @@ from nncore.errors import NightcastError
 from nncore.model import Model
 from nncore.stages import synthesise
 from storage.home import state_home
-from storage.named_job import find_job
+from storage.jobs import find_job
 from tasks.night.closing import close_repeat
 from tasks.night.decisions import is_repeat, plan_night
 from tasks.night.opening import Inputs, Night

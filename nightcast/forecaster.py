@@ -21,6 +21,7 @@ from nncore.settings import Settings
 
 with own("storage"):
     from storage.atomic import replacing
+    from storage.countries import country_holidays
     from storage.files import Reading, ReadOptions
     from storage.frames import read_frame
     from storage.input_tables import problems_of, read_input
@@ -176,9 +177,6 @@ class Forecaster:
         driving, ahead = (found.table if found else None for found in inputs)
         data = Dataset.from_tables(main.table, driving, ahead)
         if self.country:
-            with own("storage"):
-                from storage.exchanges import country_holidays
-
             years = main.table["date"].min().year, data.last_date.year + 10
             data = data.with_holidays(country_holidays(self.country, *years))
         return data, problems_of(main, *inputs)

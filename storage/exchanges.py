@@ -1,8 +1,7 @@
-"""Trading days of Yahoo symbols, and countries' holidays."""
+"""Trading days of Yahoo symbols."""
 
 import json
 from contextlib import suppress
-from datetime import date
 from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
@@ -11,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from nncore.calendars import Calendar
-from nncore.errors import SettingsError
 from storage.atomic import replacing
 from storage.store import StoreError
 from storage.store.tracks import Track, Tracks
@@ -33,30 +31,6 @@ _EXCHANGE_BY_CITY = {
     "Sydney": "XASX", "Taipei": "XTAI", "Tallinn": "XTAL", "Tokyo": "XTKS", "Toronto": "XTSE",
     "Vienna": "XWBO", "Vilnius": "XLIT", "Warsaw": "XWAR", "Zurich": "XSWX",
 }  # fmt: skip
-
-
-def country_code(country: str) -> str:
-    """An ISO code such as GR, or with a region, such as DE-BY."""
-    import holidays
-
-    code, _, region = str(country).strip().partition("-")
-    try:
-        holidays.country_holidays(code.upper(), subdiv=region.upper() or None)
-    except (NotImplementedError, TypeError):
-        raise SettingsError(
-            f"No holidays are known for {country!r}. Give an ISO 3166 code such as 'US' or 'GR', "
-            "or one with a region such as 'DE-BY'."
-        ) from None
-    return country.strip().upper()
-
-
-def country_holidays(country: str, first_year: int, last_year: int) -> list[date]:
-    import holidays
-
-    code, _, region = country_code(country).partition("-")
-    return sorted(
-        holidays.country_holidays(code, subdiv=region or None, years=range(first_year, last_year + 1))
-    )
 
 
 def record_listings(folder: Path, listings: dict[str, list[str]]) -> None:

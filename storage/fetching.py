@@ -10,7 +10,8 @@ from filelock import BaseFileLock, FileLock
 from nncore.calendars import Calendar
 from nncore.dataset import Dataset
 from nncore.errors import DataError
-from storage.exchanges import country_holidays, symbol_calendars
+from storage.countries import country_holidays
+from storage.exchanges import symbol_calendars
 from storage.input_tables import own_names
 from storage.intake import Intake, take_in
 from storage.jobs import FileSource, Job, Source, YahooSource

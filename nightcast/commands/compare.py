@@ -27,7 +27,7 @@ def compare(
     from nightcast.terminal import progress, say
     from nncore.comparison import chosen_systems
     from storage.home import state_home
-    from storage.named_job import find_job
+    from storage.jobs import find_job
     from storage.tracking.address import ui_address
     from tasks.watcher import watching
 

@@ -16,7 +16,7 @@ def export(
     from nncore.errors import NightcastError
     from storage.home import job_folder, state_home
     from storage.ledger import Ledger
-    from storage.named_job import find_job
+    from storage.jobs import find_job
     from storage.spreadsheet import check_suffix, write_table
     from storage.state import settle_if_idle
 

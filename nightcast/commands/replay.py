@@ -8,7 +8,7 @@ from nightcast.commands.job_options import JobName, parse_date
 from nightcast.commands.usual_config import ConfigOrDemo, usual_config
 
 if TYPE_CHECKING:
-    from flows.replay import Replay
+    from tasks.night.replay import Replay
 
 SERIES_SHOWN = 25
 
@@ -33,12 +33,12 @@ def replay(
     """
     import numpy as np
 
-    from flows import replay as replaying
     from nightcast.terminal import progress, say
     from nncore.table import QUANTILE_COLUMNS
     from storage.home import job_folder, state_home
-    from storage.named_job import find_job
+    from storage.jobs import find_job
     from storage.spreadsheet import check_suffix, write_table
+    from tasks.night import replay as replaying
 
     if out:
         check_suffix(out)

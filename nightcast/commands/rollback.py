@@ -18,7 +18,7 @@ def rollback(
     It is held as it is for one synthesis period.
     """
     from storage.home import state_home
-    from storage.named_job import find_job
+    from storage.jobs import find_job
     from storage.rollback import roll_back
 
     config = config or usual_config()

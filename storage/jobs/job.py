@@ -10,7 +10,7 @@ from cronsim import CronSim, CronSimError
 from pydantic import BeforeValidator, Field, field_validator
 
 from nncore.settings import Settings
-from storage.exchanges import country_code
+from storage.countries import country_code
 from storage.jobs.section import Section, as_list, suggestion
 from storage.jobs.sources import Source
 

@@ -78,6 +78,15 @@ def select_jobs(jobs: Mapping[str, Job], name: str | None) -> list[Job]:
     return chosen
 
 
+def find_job(config: Path, name: str) -> Job:
+    jobs = select_jobs(load_jobs(config), name)
+    if jobs[0].name != name:
+        raise SettingsError(
+            f"{name!r} has a job for each series. Name one of them, such as {jobs[0].name!r}."
+        )
+    return jobs[0]
+
+
 def _describe(mistake: Mapping[str, Any]) -> str:
     """Never quotes the value: a URL with a password may stand where it should not."""
     path = list(mistake["loc"])

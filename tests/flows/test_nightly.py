@@ -12,7 +12,6 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
-from flows.replay import repeat_night, replay
 from nightcast import Forecaster
 from nightcast.cli import app
 from nncore.errors import NightcastError
@@ -24,6 +23,7 @@ from storage.rollback import roll_back
 from storage.state import model_path, report_path, state_path
 from storage.status import job_status
 from storage.tracking.outbox import waiting_records
+from tasks.night.replay import repeat_night, replay
 from tasks.watcher import watching
 from tests.support.services import Site, closes, day, free_port, long_table
 

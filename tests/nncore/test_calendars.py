@@ -11,7 +11,7 @@ from nightcast import Forecaster
 from nncore.calendars import Calendar
 from nncore.dataset import Dataset
 from nncore.rows import future_rows
-from storage.exchanges import country_holidays
+from storage.countries import country_holidays
 from tests.support.series import assert_sound, days_of, forecast, long, prices, sales
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")

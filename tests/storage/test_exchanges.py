@@ -4,9 +4,7 @@ import exchange_calendars
 import numpy as np
 import pytest
 
-from nncore.errors import SettingsError
 from storage import exchanges
-from storage.exchanges import country_holidays
 from tests.support.fake_yahoo import random_closes
 from tests.support.fake_yahoo import yahoo as yahoo
 from tests.support.jobs import fetch_symbols
@@ -50,16 +48,3 @@ def test_a_calendar_of_limited_years_is_used_as_far_as_it_goes():
     weekmask, closed = exchanges._trading_days("XSAU", 2000, 2100)
     assert weekmask == "1111001"
     assert "2024-09-23" in closed
-
-
-def test_country_holidays():
-    assert date(2024, 5, 6) in country_holidays("gr", 2024, 2024)  # Orthodox Easter Monday
-    assert date(2025, 1, 6) in set(country_holidays("DE-BY", 2024, 2025)) - set(
-        country_holidays("DE", 2024, 2025)
-    )
-
-
-@pytest.mark.parametrize("country", ["Atlantis", "", "DE-XX", "utils"])
-def test_an_unknown_country_is_named(country):
-    with pytest.raises(SettingsError, match=f"{country!r}.*ISO 3166"):
-        country_holidays(country, 2024, 2024)
