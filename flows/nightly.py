@@ -59,12 +59,12 @@ def _run(night: Night, home: Path, resynthesize: bool) -> Outcome:
 
 def _synthesise(night: Night, inputs: Inputs) -> Model:
     if cluster_address():
-        return on_cluster(partial(synthesise, settings=night.job.settings, garch=True), inputs.data)
+        return on_cluster(partial(synthesise, settings=night.job.settings, audit=True), inputs.data)
     sample = build_samples(inputs.data, night.job.settings)
     classes = score_samples(sample)
     structure = synthesise_structure(sample, classes)
     trained = train(sample, structure)
-    verification = verify(sample, trained, garch=True)
+    verification = verify(sample, trained, audit=True)
     return finish(sample, trained, verification)
 
 

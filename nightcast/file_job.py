@@ -1,20 +1,25 @@
 """The files that `forecast` and `backtest` read and write."""
 
 import os
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from nightcast.terminal import say
+from nncore.dataset import Dataset
 from nncore.errors import DataError, SettingsError
+from nncore.model import Model
 from storage.atomic import replacing
 from storage.files import Reading, ReadOptions, read_series
 from storage.files.grid import find_name
 from storage.input_tables import joined, problems_of, read_input
 from storage.spreadsheet import check_suffix, write_table
+
+if TYPE_CHECKING:
+    from nncore.backtest import Backtest
 
 
 @dataclass(frozen=True)
@@ -64,13 +69,23 @@ class FileJob:
         driving, ahead = (found.table if found else None for found in (drivers, known))
         return Tables(series, driving, ahead, problems_of(main, drivers, known))
 
-    def write(self, table: pd.DataFrame, render_report: Callable[[], str]) -> None:
+    def write(
+        self,
+        table: pd.DataFrame,
+        model: Model,
+        data: Dataset,
+        problems: dict[str, str],
+        backtest: "Backtest | None" = None,
+    ) -> None:
         if self.out:
             write_table(table, self.out)
             say(f"Wrote the forecast table to {self.out}")
         if self.report:
+            from tasks.report.document import render_report
+
+            report = render_report(self.file.name, model, data, table, problems, backtest)
             with replacing(self.report) as temporary:
-                temporary.write_text(render_report(), encoding="utf-8")
+                temporary.write_text(report, encoding="utf-8")
             say(f"Wrote the report to {self.report}")
 
     def _input(self, item: str, options: ReadOptions, series: list[str], titled: bool) -> Reading:

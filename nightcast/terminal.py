@@ -137,7 +137,7 @@ def show_scores(verification: "Verification") -> None:
 def describe(model: "Model") -> str:
     record = model.record
     how = "chosen by validation" if model.settings.kind == "auto" else "as set"
-    sizes = "-".join(map(str, model.predictor.nets[0].sizes))
+    sizes = model.predictor.nets[0].outline
     outside = [
         f"{found.group} saves {found.worth:.1%}" if found.kept else f"{found.group} dropped"
         for found in record.inputs

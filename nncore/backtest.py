@@ -53,7 +53,7 @@ def backtest(
     train_until: date,
     refit_every: int | None = None,
     progress: Progress | None = None,
-    garch: bool = False,
+    audit: bool = False,
     map_folds: Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]] = map,
 ) -> Backtest:
     """`refit_every` counts the series' own days. `map_folds` may spread the folds over workers."""
@@ -81,7 +81,7 @@ def backtest(
     }
     exam = Exam(data.series, folds[-1].model.record.kind, rows, actual).only(known := np.isfinite(actual))
     verification = assess(exam, {who: quantiles[known] for who, quantiles in forecasts.items()})
-    if garch:
+    if audit:
         verification = audited(verification, folds[0].model.predictor, data, exam, forecasts[NET][known])
     return Backtest(
         data, forecast_table(data, rows, forecasts[NET]), actual, folds[-1].model, verification, problems

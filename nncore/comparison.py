@@ -82,7 +82,7 @@ def try_system(data: Dataset, settings: Settings, series: str) -> Trial:
     verification, (windows, exam) = stages.verify(sample, trained), sample.unseen()
     return Trial(
         settings,
-        "-".join(map(str, predictor.nets[0].sizes)),
+        predictor.nets[0].outline,
         trained.history,
         (
             design.head,

@@ -20,10 +20,6 @@ def coded_patterns(coding: Coding, inputs: Floats, target: Floats, classes: Clas
     return make_patterns(coding.net_inputs(inputs), *coding.net_targets(target, classes))
 
 
-def some_patterns(patterns: Patterns, which: slice) -> Patterns:
-    return make_patterns(patterns.inputs[which], patterns.targets, patterns.labels[which])
-
-
 def untrained_net(
     inputs: int, hidden: tuple[int, ...], coding: Coding, classes: Classes, rng: np.random.Generator
 ) -> Network:

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from nncore.arrays import Floats, Ints
 from nncore.decision import winner_take_all
-from nncore.kernel import Patterns, make_patterns
+from nncore.kernel import make_patterns, some_patterns
 from nncore.network import Activation, new_network
 from nncore.settings import Settings
 from nncore.structure import grow_and_prune
@@ -42,7 +42,7 @@ class _SelfSizing(BaseEstimator):  # type: ignore[misc]
         self.mean_, self.scale_ = _moments(table)
         everything = make_patterns((table - self.mean_) / self.scale_, targets, labels)
         order, held = rng.permutation(len(labels)), max(int(len(labels) * _VALIDATION_SHARE), 1)
-        training, validation = (_rows(everything, rows) for rows in (order[held:], order[:held]))
+        training, validation = (some_patterns(everything, rows) for rows in (order[held:], order[:held]))
         batch = int(np.clip(len(labels) // _BATCHES, 8, 256))
 
         def new_trainer() -> AdamW:
@@ -113,7 +113,3 @@ class Regressor(RegressorMixin, _SelfSizing):  # type: ignore[misc]
 
 def _moments(columns: Floats) -> tuple[Floats, Floats]:
     return columns.mean(axis=0), np.where(np.ptp(columns, axis=0) > 0, columns.std(axis=0), 1.0)
-
-
-def _rows(patterns: Patterns, rows: Ints) -> Patterns:
-    return make_patterns(patterns.inputs[rows], patterns.targets, patterns.labels[rows])

@@ -32,6 +32,10 @@ class Patterns(NamedTuple):
     labels: Ints
 
 
+def some_patterns(patterns: Patterns, which: Ints | slice) -> Patterns:
+    return make_patterns(patterns.inputs[which], patterns.targets, patterns.labels[which])
+
+
 def shape_of(net: Network) -> Shape:
     codes = list(ACTIVATIONS)
     hidden, output = codes.index(net.hidden_activation), codes.index(net.output_activation)

@@ -40,6 +40,11 @@ class Network:
     slope: float = 1.0
 
     @property
+    def outline(self) -> str:
+        """Such as 6-9-1."""
+        return "-".join(map(str, self.sizes))
+
+    @property
     def layers(self) -> list[Floats]:
         """Views of the weights, each (neurons, inputs + 1), with the bias last."""
         shapes = [(neurons, inputs + 1) for inputs, neurons in pairwise(self.sizes)]

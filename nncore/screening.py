@@ -9,6 +9,7 @@ from nncore.arrays import Floats, Ints, to_date
 from nncore.calendars import Calendar, learn_weekmask
 from nncore.dataset import Dataset
 from nncore.errors import DataError
+from nncore.inputs.drivers import FRESH_DAYS
 from nncore.inputs.known import input_names, uncovered_inputs
 from nncore.settings import Settings
 
@@ -21,7 +22,6 @@ MAX_INPUTS = 100
 MAX_MAGNITUDE, MIN_RANGE = 1e18, 1e-12
 _TOO_LARGE = f"a value is beyond the limit of {MAX_MAGNITUDE:g}; use a larger unit"
 STALE_AFTER = 5
-_DRIVER_STALE_DAYS = 45
 _REASONS_SHOWN = 3
 _STRAY_VALUES, _STRAY_DAYS, _MISTYPED_YEAR_DAYS = 3, 31, 300
 
@@ -146,7 +146,7 @@ def _input_problems(data: Dataset, horizon: int) -> dict[str, str]:
     problems = {
         name: f"stale driver: its last value is from {to_date(day)}, so it is not used"
         for name, day in zip(data.drivers.names, data.drivers.last_days, strict=True)
-        if data.last_day - day > _DRIVER_STALE_DAYS
+        if data.last_day - day > FRESH_DAYS
     }
     latest = data.series.days[data.series.span(int(data.series.last_days.argmax()))]
     last_forecast_day = int(Calendar(learn_weekmask(latest)).shift(latest[-1:], horizon)[0])

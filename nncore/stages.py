@@ -13,11 +13,11 @@ from nncore.classes import Classes
 from nncore.coding import Coding
 from nncore.dataset import Dataset
 from nncore.direct import DirectFit
-from nncore.ensemble import coded_patterns, some_patterns, train_nets
+from nncore.ensemble import coded_patterns, train_nets
 from nncore.errors import DataError
 from nncore.inputs.recipe import Recipe
 from nncore.inputs.sheet import DRIVER, KNOWN, Use
-from nncore.kernel import Patterns
+from nncore.kernel import Patterns, some_patterns
 from nncore.kinds import choose_kind
 from nncore.model import Model
 from nncore.partitions import Partition, choose_partition
@@ -149,8 +149,8 @@ def train(sample: Sample, structure: Structure) -> Trained:
 
 
 @with_serial_blas
-def verify(sample: Sample, trained: Trained, garch: bool = False) -> Verification:
-    """`garch` adds the slow checks: GJR-GARCH for prices, and the recursive error."""
+def verify(sample: Sample, trained: Trained, audit: bool = False) -> Verification:
+    """`audit` adds the slow checks: GJR-GARCH for prices, and the recursive error."""
     windows, exam = sample.unseen()
     if not len(windows):
         raise DataError("too little history: no days are left to verify the net on")
@@ -159,7 +159,7 @@ def verify(sample: Sample, trained: Trained, garch: bool = False) -> Verificatio
         who: predictor.quantiles(windows.sheet, windows.rows.step, who) for who in (NET, *predictor.baselines)
     }
     verification = assess(exam, forecasts)
-    return audited(verification, predictor, sample.data, exam, forecasts[NET]) if garch else verification
+    return audited(verification, predictor, sample.data, exam, forecasts[NET]) if audit else verification
 
 
 @with_serial_blas
@@ -193,7 +193,7 @@ def _input_worth(direct: DirectFit) -> list[InputWorth]:
 
 
 def synthesise(
-    data: Dataset, settings: Settings, progress: Progress | None = None, garch: bool = False
+    data: Dataset, settings: Settings, progress: Progress | None = None, audit: bool = False
 ) -> Model:
     announce = progress or (lambda stage: None)
     announce("Building samples")
@@ -205,4 +205,4 @@ def synthesise(
     announce("Training")
     trained = train(sample, structure)
     announce("Verifying")
-    return finish(sample, trained, verify(sample, trained, garch))
+    return finish(sample, trained, verify(sample, trained, audit))

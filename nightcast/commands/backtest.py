@@ -24,7 +24,6 @@ def backtest(
     """Test forecasts against a file's own history."""
     from flows.cluster import cluster_address, map_on_cluster
     from nightcast.terminal import describe, fitting, say, show_problems, show_scores
-    from tasks import report
     from tasks.report.verdict import verdict
 
     with fitting() as show:
@@ -47,6 +46,4 @@ def backtest(
     say(describe(model))
     say(verdict(result.verification, model.served))
     show_problems(problems)
-    files.write(
-        table, lambda: report.render_report(files.file.name, model, result.data, table, problems, result)
-    )
+    files.write(table, model, result.data, problems, result)

@@ -22,7 +22,6 @@ def forecast(
 ) -> None:
     """Forecast the series in a file."""
     from nightcast.terminal import fitting, show_age, show_forecast, show_likeliest, show_problems
-    from tasks import report
 
     with fitting() as show:
         tables = files.read(options)
@@ -35,4 +34,4 @@ def forecast(
         show_likeliest(ranges)
     show_age(table)
     show_problems(problems)
-    files.write(table, lambda: report.render_report(files.file.name, model, forecaster.data, table, problems))
+    files.write(table, model, forecaster.data, problems)

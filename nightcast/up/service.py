@@ -18,7 +18,7 @@ from starlette.types import ASGIApp
 from nightcast.commands.deploy import DEFAULT_POOL
 from nightcast.commands.worker import DEFAULT_LIMIT
 from nightcast.up.guard import ServiceGuard
-from nightcast.web.guard import TOKEN_VARIABLE
+from nightcast.web.guard import configured_token
 from storage.home import state_home
 from storage.new_database import creating
 
@@ -55,13 +55,13 @@ def _mlflow(config: Path, starting: ExitStack) -> ASGIApp:
     connect(home)
     os.environ[BACKEND_STORE_URI_ENV_VAR] = tracking_uri(home)
     os.environ[ARTIFACT_ROOT_ENV_VAR] = artifact_root(home).as_uri()
-    return ServiceGuard(create_fastapi_app(), os.environ.get(TOKEN_VARIABLE) or None)
+    return ServiceGuard(create_fastapi_app(), configured_token())
 
 
 def _page(config: Path, starting: ExitStack) -> ASGIApp:
     from nightcast.web.app import create_app
 
-    return create_app(config, os.environ.get(TOKEN_VARIABLE) or None)
+    return create_app(config, configured_token())
 
 
 def _serve(name: str, config: Path, listener: socket.socket) -> None:

@@ -18,7 +18,7 @@ from nightcast.deploying import deploy_file
 from nightcast.listening import listen
 from nightcast.terminal import progress, say
 from nightcast.up.child import Child, address
-from nightcast.web.guard import TOKEN_VARIABLE, check_address
+from nightcast.web.guard import check_address, configured_token
 from nncore.errors import NightcastError, SettingsError
 from storage.credentials import redact
 from storage.home import state_home
@@ -35,7 +35,7 @@ def run_everything(config: Path, page_port: int, prefect_port: int, mlflow_port:
             "PREFECT_API_URL is set, but `up` starts a Prefect server of its own. Unset it, or use "
             "`nightcast deploy` and `nightcast worker` with that server."
         )
-    check_address("127.0.0.1", os.environ.get(TOKEN_VARIABLE) or None)
+    check_address("127.0.0.1", configured_token())
     written, jobs, home = (
         config.exists() and config.read_bytes(),
         read_job_file(config).jobs,

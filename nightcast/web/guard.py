@@ -3,6 +3,7 @@
 import base64
 import hmac
 import ipaddress
+import os
 import re
 from dataclasses import dataclass
 
@@ -29,6 +30,10 @@ _REPLY_HEADERS = {
     b"referrer-policy": b"same-origin",
     b"cache-control": b"private, no-cache",
 }
+
+
+def configured_token() -> str | None:
+    return os.environ.get(TOKEN_VARIABLE) or None
 
 
 def is_loopback(host: str) -> bool:

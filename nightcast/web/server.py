@@ -1,6 +1,5 @@
 """Open the port and run the application on it."""
 
-import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,12 +8,12 @@ import uvicorn
 from nightcast.commands.usual_config import usual_config
 from nightcast.listening import listen
 from nightcast.web.app import create_app
-from nightcast.web.guard import TOKEN_VARIABLE, check_address
+from nightcast.web.guard import check_address, configured_token
 from nncore.errors import NightcastError
 
 
 def run_server(config: Path | None, host: str, port: int) -> None:
-    token = os.environ.get(TOKEN_VARIABLE) or None
+    token = configured_token()
     check_address(host, token)
     if config is not None and not config.is_file():
         raise NightcastError(f"There is no job file at {config}. `nightcast init` writes one.")

@@ -47,7 +47,7 @@ def _describe(upload: Upload, reading: Reading) -> None:
 def _forecast(folder: UploadFolder, upload: Upload, reading: Reading) -> None:
     from nightcast.forecaster import DataWarning, Forecaster
     from storage.spreadsheet import write_table
-    from tasks.report import render_report
+    from tasks.report.document import render_report
     from tasks.report.verdict import verdict
 
     def progress(step: str) -> None:

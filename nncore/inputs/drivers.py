@@ -13,7 +13,7 @@ from nncore.panel import Panel
 from nncore.rows import Rows
 
 _LONGEST_LAG = 30
-_FRESH_DAYS = 45
+FRESH_DAYS = 45
 _PATTERN_DAYS = 120
 
 
@@ -38,12 +38,17 @@ def add_driver_inputs(sheet: Sheet, drivers: Panel, lags: Mapping[str, int], row
             sheet.add(DRIVER + name, feature, use, values if feature == "level" else values * near)
 
 
+def visible_days(driver: Panel, lag: int, origins: Ints) -> Ints:
+    """For each origin, the last day of `driver` that had arrived."""
+    return Calendar(learn_weekmask(driver.days[:_PATTERN_DAYS])).shift(origins, -lag) if lag else origins
+
+
 def _features(driver: Panel, lag: int, origins: Ints) -> dict[str, tuple[Use, Floats]]:
-    visible = Calendar(learn_weekmask(driver.days[:_PATTERN_DAYS])).shift(origins, -lag) if lag else origins
+    visible = visible_days(driver, lag, origins)
     at = driver.as_of(np.zeros(len(origins), np.int64), visible)
     age = visible - driver.days[at]
     # Old news has already moved the series, so only a change on the very day counts.
-    today, alive = age == 0, (age >= 0) & (age <= _FRESH_DAYS)
+    today, alive = age == 0, (age >= 0) & (age <= FRESH_DAYS)
     changes = Changes(driver, relative=False)
     scaled = changes.scaled.clip(-5, 5) / 2
     centred = driver.values - driver.values[0]

@@ -8,14 +8,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from nncore.arrays import Floats, Ints
-from nncore.calendars import Calendar, learn_weekmask
 from nncore.frame import Frame
+from nncore.inputs.drivers import visible_days
 from nncore.inputs.sheet import DRIVER, NO_CHANGE, RECENT, UNTRAINED, Column, Sheet, Use
 from nncore.panel import Panel
 from nncore.rows import Rows
 
 STEP = Column("steps ahead", "step", Use.HIDDEN)
-_PATTERN_DAYS = 120
 
 
 def add_level_inputs(sheet: Sheet, panel: Panel, rows: Rows, at: Ints, window: int) -> None:
@@ -32,12 +31,7 @@ def add_level_inputs(sheet: Sheet, panel: Panel, rows: Rows, at: Ints, window: i
 def add_driver_levels(sheet: Sheet, drivers: Panel, lags: Mapping[str, int], rows: Rows) -> None:
     for name, lag in lags.items():
         driver = drivers.select([name])
-        visible = (
-            Calendar(learn_weekmask(driver.days[:_PATTERN_DAYS])).shift(rows.origin, -lag)
-            if lag
-            else rows.origin
-        )
-        at = driver.as_of(np.zeros(len(rows), np.int64), visible)
+        at = driver.as_of(np.zeros(len(rows), np.int64), visible_days(driver, lag, rows.origin))
         low, width = _range_so_far(driver, at)
         sheet.add(DRIVER + name, "level", Use.HIDDEN, (driver.values[at] - low) / width)
 

@@ -45,7 +45,7 @@ def _require_tractable(net: Network, patterns: int) -> None:
     most = min(MOST_WEIGHTS, int(np.sqrt(MOST_WORK / (patterns * net.sizes[-1]))))
     if weights > most:
         raise SettingsError(
-            f"the {'-'.join(map(str, net.sizes))} net is too large for levenberg-marquardt: it has "
+            f"the {net.outline} net is too large for levenberg-marquardt: it has "
             f"{weights:,} weights, and {most:,} is the limit on {patterns:,} patterns; "
             "use fewer hidden neurons or another trainer"
         )

@@ -12,7 +12,7 @@ from nncore.backtest import backtest
 from nncore.dataset import Dataset
 from nncore.settings import Settings
 from nncore.stages import synthesise
-from tasks.report import render_report
+from tasks.report.document import render_report
 from tasks.report.verdict import verdict
 from tests.support.workstation import DAYS, MARKUP, NAMES, takings
 
