@@ -113,7 +113,7 @@ def _update(job: Job, feed: _Feed, folder: Path, as_of: date | None, now: dateti
 
 def _wanted(job: Job, feed: _Feed, tracks: Tracks, held_out: set[str]) -> Tracks:
     """In an order that depends on the names alone, not on when each series first came."""
-    asked = set(feed.source.names or tracks) - held_out - set(job.ignore)
+    asked = feed.source.asked_among(tracks) - held_out - set(job.ignore)
     return {name: tracks[name] for name in sorted(tracks) if name in asked}
 
 

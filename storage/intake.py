@@ -45,6 +45,8 @@ def take_in(job: Job, key: str, source: FileSource | SqlSource, old: Tracks, tod
     new = {name: track for name, track in to_tracks(reading.table).items() if name not in job.ignore}
     gone = f"No longer in the source. {KEPT} To retire the series, list it under `ignore` in the job."
     intake = Intake(new, {name: gone for name in old if name not in new} | reading.problems)
+    for name in sorted(new.keys() - source.asked_among(new)):
+        intake.problems[name] = "The key `series` does not name it. Choose a column with `value_column`."
     if not new and not intake.problems:
         intake.failure = "It has no rows."
     both = [name for name in new if name in old]

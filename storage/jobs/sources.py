@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Collection
 from dataclasses import asdict, replace
 from datetime import date
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from storage.files import Reading, ReadOptions, read_series
+from storage.files.grid import find_name, split_names
 from storage.jobs.section import Section, as_list
 
 MOST_SYMBOLS = 5000
@@ -59,6 +61,9 @@ class YahooSource(Section):
     def identity(self) -> str:
         return _digest(self.type, self.start)
 
+    def asked_among(self, names: Collection[str]) -> set[str]:
+        return set(self.symbols).intersection(names)
+
     def only(self, name: str) -> Self:
         return self.model_copy(update={"symbols": (name,)})
 
@@ -77,6 +82,11 @@ class _TableSource(Section):
     def names(self) -> tuple[str, ...]:
         """The series asked for; none means all."""
         return self.options.series
+
+    def asked_among(self, names: Collection[str]) -> set[str]:
+        """As the reader finds them: in any letter case, and split at commas."""
+        asked = split_names(self.names, names) or names
+        return {found for name in asked if (found := name if name in names else find_name(name, names))}
 
     def _identity(self, *place: str) -> str:
         default = asdict(ReadOptions())

@@ -137,6 +137,19 @@ def test_another_source_is_not_mixed_with_the_old_one(night, tmp_path):
     assert len(night(revision=1).data.table()) == 80
 
 
+@pytest.mark.parametrize("asked", ['["North", "south"]', '"north,south"'])
+def test_series_are_named_as_on_the_command_line(tmp_path, asked):
+    FRAME.assign(east=1.0).to_csv(tmp_path / "data.csv")
+    fetched = fetch_job(tmp_path, JOB.replace(" }", f", series = {asked} }}"))
+    assert (fetched.data.names, fetched.problems) == (("north", "south"), {})
+
+
+def test_an_input_whose_column_is_given_as_a_series_is_reported(night, tmp_path):
+    FRAME.set_axis(["Close", "Volume"], axis=1).to_csv(tmp_path / "oil.csv")
+    fetched = night(FRAME, 'drivers = { type = "file", path = "oil.csv", series = "Close" }')
+    assert "value_column" in fetched.problems["oil (drivers)"]
+
+
 def test_an_unreadable_driver_is_reported(night):
     assert "gone.csv" in night(FRAME, 'drivers = [{ type = "file", path = "gone.csv" }]').problems["drivers"]
 
