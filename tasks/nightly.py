@@ -1,6 +1,5 @@
 """The steps of a night around the synthesis, as tasks."""
 
-import logging
 from functools import partial
 from pathlib import Path
 
@@ -19,13 +18,18 @@ from tasks.night.summary import artifact_key, summary
 from tasks.stage import stage
 from tasks.watcher import watcher
 
+NOTES_LOGGED = 100
+
 score_forecasts = stage("score earlier forecasts")(opening.score_forecasts)
 choose_model = stage("choose the model")(decisions.choose_model)
 
 
 @stage("fetch")
 def fetch(night: Night) -> Inputs:
-    return opening.gather(night, fetching.fetch(night.job, night.folder, night.as_of, night.started))
+    fetched = fetching.fetch(night.job, night.folder, night.as_of, night.started)
+    if fetched.notes:
+        get_run_logger().info("%s", "\n".join(fetched.notes[:NOTES_LOGGED]))
+    return opening.gather(night, fetched)
 
 
 @stage("forecast")
@@ -44,6 +48,6 @@ def log(night: Night, home: Path, table: pd.DataFrame, model: Model) -> Outcome:
     outcome = watcher().outcome = Outcome(night.job.name, night.state, table, model, night.live)
     get_run_logger().info("%s", outcome.run.message)
     for finding in outcome.attention.values():
-        get_run_logger().log(logging.WARNING, "%s", finding)
+        get_run_logger().warning("%s", finding)
     create_markdown_artifact(summary(outcome), artifact_key(night.job.name) if night.live else None)
     return outcome

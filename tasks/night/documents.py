@@ -41,7 +41,7 @@ def _write_tables(issue: Issue, artifacts: Path) -> None:
     write_table(
         issue.table, artifacts / f"forecasts.{'csv' if len(issue.table) <= MAX_CSV_ROWS else 'parquet'}"
     )
-    documents = {"problems": _problems(issue)}
+    documents: dict[str, object] = {"problems": _problems(issue), "notes": issue.inputs.notes}
     if issue.choice.challenger:
         documents["synthesis"] = asdict(issue.choice.challenger.record)
     for name, content in documents.items():

@@ -47,6 +47,7 @@ class Inputs:
     revision: int
     problems: dict[str, str]
     stale: dict[str, str]
+    notes: list[str]  # repairs of the sources' data, which need no action
     champion: Model | None  # None before the first night, and when its file is damaged
 
 
@@ -59,6 +60,7 @@ def gather(night: Night, fetched: Fetched, champion: Model | None = None) -> Inp
         revision=fetched.revision,
         problems=problems | fetched.problems,
         stale=stale_series(data, night.yesterday),
+        notes=fetched.notes,
         champion=champion or _load_champion(night),
     )
 

@@ -209,6 +209,13 @@ def test_the_report_flags_a_stale_series_and_gives_the_live_record(prefect_serve
     assert f"{site.state.live.skill:+.1%}" in report and site.state.last_run.message in report
 
 
+def test_notes_on_the_data_reach_the_log_and_mlflow(site, caplog):
+    site.write_data(closes().iloc[5:])
+    assert site.run(1).name == "Completed"
+    (notes,) = site.home.glob("mlartifacts/**/notes.json")
+    assert "start later" in json.loads(notes.read_text())[0] and "start later" in caplog.text
+
+
 def test_stale_data_and_missed_runs_need_attention(site):
     assert attention(site) == {}
     assert set(attention(site, timedelta(days=5))) == {"missed"}
