@@ -19,3 +19,7 @@ class DivergenceError(NightcastError):
 
 class ModelFileError(NightcastError):
     """A saved model is missing, damaged or from a later release."""
+
+
+class LaterModelError(ModelFileError):
+    """A saved model is sound, but from a later release."""

@@ -16,7 +16,7 @@ from nncore.coding import Coding
 from nncore.context import Context
 from nncore.dataset import Dataset
 from nncore.direct import Direct, Links
-from nncore.errors import ModelFileError
+from nncore.errors import LaterModelError, ModelFileError
 from nncore.inputs.recipe import Recipe
 from nncore.model import Model
 from nncore.network import Network
@@ -70,9 +70,9 @@ def _load(path: Path, part: str) -> Any:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
             document = json.loads(archive[_DOCUMENT])
             if (version := document["format_version"]) != FORMAT_VERSION:
-                raise ModelFileError(f"{path.name} has model format {version}; upgrade Nightcast to open it")
+                raise LaterModelError(f"{path.name} has model format {version}; upgrade Nightcast to open it")
             return _decode(document[part], archive)
-    except ModelFileError:
+    except LaterModelError:
         raise
     except FileNotFoundError as error:
         raise ModelFileError(f"there is no model file {path}") from error

@@ -8,7 +8,7 @@ import numpy as np
 
 from nncore.arrays import to_date, to_day
 from nncore.dataset import Dataset
-from nncore.errors import ModelFileError
+from nncore.errors import LaterModelError, ModelFileError
 from nncore.model import Model
 from nncore.model_files import load_model
 from nncore.monitoring import live_scores
@@ -91,5 +91,7 @@ def _load_champion(night: Night) -> Model | None:
         return None
     try:
         return load_model(model_path(night.folder, night.state.champion.number))
+    except LaterModelError:
+        raise
     except ModelFileError:
         return None

@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import replace
@@ -15,6 +16,7 @@ from typer.testing import CliRunner
 from nightcast import Forecaster
 from nightcast.cli import app
 from nncore.errors import NightcastError
+from nncore.model_files import FORMAT_VERSION
 from nncore.monitoring import BASELINE_COLUMNS
 from nncore.table import FORECAST_COLUMNS, QUANTILE_COLUMNS
 from nncore.updating import Contest, actualise
@@ -309,6 +311,13 @@ def test_a_damaged_or_later_state_file_is_refused_and_the_ledger_outlives_it(sit
     state_path(site.folder).unlink()
     site.run(1)
     assert list(site.ledger.read("S00")["version"]) == [1, 1, 2, 2]
+
+
+def test_a_champion_from_a_later_release_is_refused_and_not_replaced(site):
+    with zipfile.ZipFile(model_path(site.folder, 1), "w") as archive:
+        archive.writestr("model.json", json.dumps({"format_version": FORMAT_VERSION + 1}))
+    state = site.run(1)
+    assert state.is_failed() and "upgrade" in state.message and site.state.champion.number == 1
 
 
 def test_a_moved_folder_works(site, tmp_path):
