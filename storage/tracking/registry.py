@@ -81,8 +81,16 @@ class Registry:
     def expire_run(self, uid: str) -> None:
         """Remove a run's artifacts. Its parameters and metrics stay."""
         if run := self._find_run(uid):
-            self._delete_artifacts(run.info.artifact_uri)
-            self._client.set_tag(run.info.run_id, "artifacts", "expired")
+            self._expire(run)
+
+    def expire_older_runs(self, action: str, keep: int) -> None:
+        """Likewise for all but the `keep` latest runs with this tag `action`."""
+        runs = self._client.search_runs(
+            [self.experiment_id], f"tags.action = '{action}'", order_by=["start_time DESC"]
+        )
+        for run in runs[keep:]:
+            if "artifacts" not in run.data.tags:
+                self._expire(run)
 
     def expire_version(self, uid: str) -> None:
         for model in self._client.search_logged_models([self.experiment_id], _has_uid(uid)):
@@ -135,6 +143,10 @@ class Registry:
 
     def _find_version(self, uid: str) -> ModelVersion | None:
         return next(iter(self._client.search_model_versions(_has_uid(uid), max_results=1)), None)
+
+    def _expire(self, run: Run) -> None:
+        self._delete_artifacts(run.info.artifact_uri)
+        self._client.set_tag(run.info.run_id, "artifacts", "expired")
 
     def _delete_artifacts(self, location: str) -> None:
         get_artifact_repository(location, tracking_uri=self._uri).delete_artifacts()

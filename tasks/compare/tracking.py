@@ -13,6 +13,8 @@ from tasks.compare.steps import Comparison
 from tasks.night.session import describe
 from tasks.stage import stage
 
+ACTION = "compared"
+
 
 @stage("log")
 def log(comparison: Comparison, systems: dict[str, Settings], home: Path, documents: Path) -> None:
@@ -25,6 +27,7 @@ def log(comparison: Comparison, systems: dict[str, Settings], home: Path, docume
             child = _child(comparison, name, settings, parent_id)
             registry.end_run(registry.log_run(uuid.uuid4().hex, child, documents / name), child)
         registry.end_run(parent_id, parent)
+        registry.expire_older_runs(ACTION, comparison.job.keep_nights)
         comparison.mlflow_link = run_link(registry.experiment_id, parent_id)
     except Exception as error:  # each store and artifact repository has failures of its own
         comparison.mlflow_error = describe(error)
@@ -37,7 +40,7 @@ def _parent(comparison: Comparison) -> RunRecord:
         started=comparison.started,
         finished=datetime.now(UTC),
         params={"data_through": str(data.last_date), "data_digest": data.digest()},
-        tags={"action": "compared", "best": best, "baseline": comparison.trials[best].verification.baseline},
+        tags={"action": ACTION, "best": best, "baseline": comparison.trials[best].verification.baseline},
     )
 
 

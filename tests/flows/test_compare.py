@@ -37,6 +37,14 @@ def test_systems_are_ranked_as_nested_runs_and_one_that_diverges_stops_no_other(
     assert [path.name for path in fresh.folder.iterdir()] == ["comparison"]
 
 
+def test_only_the_latest_comparisons_keep_their_artifacts(site):
+    site.configure(keep_nights=1)
+    compare(site, "default"), compare(site, "default")
+    parents = [run for run in site.runs() if "mlflow.parentRunId" not in run.data.tags]
+    night, older, newer = (site.mlflow.list_artifacts(run.info.run_id) for run in parents)
+    assert night and not older and len(newer) == 3
+
+
 def test_the_results_survive_an_mlflow_that_is_down(fresh, monkeypatch):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
