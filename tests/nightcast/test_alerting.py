@@ -1,13 +1,19 @@
 """Alerts with no server that stays up: `nightcast run` from cron, and the watchdog."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+import numpy as np
+import pandas as pd
 import pytest
 
+from nncore.updating import actualise
 from storage.state import JobState, LastRun, locked, write_state
+from storage.status import findings
 from tests.support.commands import background, eventually, nightcast
 from tests.support.receiver import SECRET
-from tests.support.services import Site, day
+from tests.support.services import Site, closes, day
+from tests.support.workstation import pass_night
 
 pytestmark = pytest.mark.slow
 
@@ -27,6 +33,40 @@ def test_a_clean_night_is_silent_and_a_bad_one_sends_one_alert(tmp_path, receive
     assert not [
         path for path in tmp_path.rglob("*") if path.is_file() and SECRET.encode() in path.read_bytes()
     ]
+
+
+def eve_of(cause, site, tmp_path):
+    """A copy of `site` from before the first night that finds `cause`, and that night's day."""
+    for number in range(60):
+        eve = site.copy(tmp_path / f"before {number}")
+        pass_night(site.config, pd.Timestamp(day(number)), site.name)
+        if cause in findings(site.state):
+            return eve, day(number)
+    pytest.fail(f"no night found {cause}")
+
+
+def alert_of(site, as_of, receiver):
+    result = nightcast(site.root, "run", "--as-of", str(as_of), NIGHTCAST_WEBHOOK_URL=receiver.url)
+    (text,) = receiver.texts
+    assert result.returncode == 0 and text.startswith("shares: NeedsAttention")
+    return text
+
+
+def test_drift_sends_an_alert(tmp_path, receiver):
+    frame = closes()
+    frame.loc[str(day(3)) :, "S01"] *= 1.5 ** np.arange(57) ** 1.1
+    site = Site.create(tmp_path / "site", frame, horizon=1)
+    text = alert_of(*eve_of("drift", site, tmp_path), receiver)
+    assert "Drift in 1 series" in text and "S01" in text
+
+
+def test_lost_skill_sends_an_alert(tmp_path, receiver, monkeypatch):
+    def spoiled(model, data):
+        return replace(actualise(model, data), served="seasonal naive")  # far too wide for prices
+
+    monkeypatch.setattr("tasks.night.decisions.actualise", spoiled)
+    site = Site.create(tmp_path / "site", resynthesize_every=365)
+    assert "Live skill is -" in alert_of(*eve_of("skill", site, tmp_path), receiver)
 
 
 def test_a_broken_job_file_alerts_and_a_broken_webhook_only_warns(tmp_path, receiver):
