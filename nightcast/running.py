@@ -51,7 +51,7 @@ def run_jobs(config: Path, job: str | None, as_of: date | None, resynthesize: bo
     return FAILED if FAILED in statuses else max(statuses)
 
 
-def say_how_to_open_mlflow(home: Path, link: str = "http://127.0.0.1:5000") -> None:
+def say_how_to_open_mlflow(home: Path, link: str) -> None:
     if not ui_address():
         program = "mlflow" if shutil.which("mlflow") else str(Path(sys.executable).with_name("mlflow"))
         say(f"\nTo see the runs in MLflow, start `nightcast up`, or:\n  {ui_command(home, program)}")

@@ -15,8 +15,8 @@ def export(
     """Write a job's ledger: every forecast issued, with its outcome."""
     from nncore.errors import NightcastError
     from storage.home import job_folder, state_home
-    from storage.ledger import Ledger
     from storage.jobs import find_job
+    from storage.ledger import Ledger
     from storage.spreadsheet import check_suffix, write_table
     from storage.state import settle_if_idle
 

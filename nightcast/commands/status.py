@@ -38,17 +38,7 @@ def _show(statuses: list["JobStatus"]) -> None:
     from nightcast.terminal import say, show_table
 
     lines = [
-        [
-            found.job,
-            found.state,
-            str(found.data_through or "-"),
-            str(found.version or "-"),
-            *(
-                [f"{live.skill:+.1%}", f"{live.coverage_90:.0%}", str(live.days)]
-                if (live := found.live)
-                else "---"
-            ),
-        ]
+        [found.job, found.state, str(found.data_through or "-"), str(found.version or "-"), *_live(found)]
         for found in statuses
     ]
     show_table(
@@ -61,3 +51,8 @@ def _show(statuses: list["JobStatus"]) -> None:
             say(f"{found.job}: Rolled back; version {found.version} is held until {found.held_until}.")
         for finding in found.attention.values():
             say(f"{found.job}: {finding}", "yellow")
+
+
+def _live(status: "JobStatus") -> list[str]:
+    live = status.live
+    return [f"{live.skill:+.1%}", f"{live.coverage_90:.0%}", str(live.days)] if live else ["-"] * 3

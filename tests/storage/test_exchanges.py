@@ -1,5 +1,3 @@
-from datetime import date
-
 import exchange_calendars
 import numpy as np
 import pytest

@@ -17,8 +17,8 @@ import pandas as pd
 
 from flows.environment import NO_TELEMETRY
 from storage.home import job_folder, state_home
-from storage.ledger import Ledger
 from storage.jobs import find_job
+from storage.ledger import Ledger
 from storage.state import read_state
 from storage.tracking.address import configure_mlflow
 
