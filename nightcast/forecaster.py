@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import fields, replace
 from datetime import date, datetime
 from functools import partial
 from os import PathLike
@@ -179,6 +179,8 @@ class Forecaster:
         if self.country:
             years = main.table["date"].min().year, data.last_date.year + 10
             data = data.with_holidays(country_holidays(self.country, *years))
+        elif self._fitted:  # a loaded model knows its holidays, but not their country
+            data = replace(data, holidays=self._fitted.history.holidays)
         return data, problems_of(main, *inputs)
 
     def _report(self, problems: dict[str, str]) -> None:

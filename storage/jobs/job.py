@@ -7,12 +7,12 @@ from typing import Annotated, Any, ClassVar
 from zoneinfo import ZoneInfo, available_timezones
 
 from cronsim import CronSim, CronSimError
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from nncore.settings import Settings
 from storage.countries import country_code
 from storage.jobs.section import Section, as_list, suggestion
-from storage.jobs.sources import Source
+from storage.jobs.sources import Source, YahooSource
 
 
 class Schedule(Section):
@@ -78,6 +78,13 @@ class Job(Section):
         with suppress(TypeError):
             Settings(**given)
         return given
+
+    @field_validator("ignore")
+    @classmethod
+    def _symbols_in_any_case(cls, names: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+        source = info.data.get("source")
+        symbols = source.symbols if isinstance(source, YahooSource) else ()
+        return tuple(name.upper() if name.upper() in symbols else name for name in names)
 
     @field_validator("country")
     @classmethod

@@ -150,3 +150,10 @@ def test_a_script_beside_the_users_own_modules_can_use_everything(tmp_path):
         pd.read_parquet(tmp_path / "forecast.parquet")[QUANTILE_COLUMNS],
         forecast(SALES, 3, country="GB")[QUANTILE_COLUMNS],
     )
+
+
+def test_a_loaded_forecaster_fits_again_with_its_holidays(tmp_path):
+    original = Forecaster(country="GB").fit(SALES)
+    original.save(tmp_path / "model")
+    again = Forecaster.load(tmp_path / "model").fit(SALES)
+    assert again.data.digest() == original.data.digest() != Forecaster().fit(SALES).data.digest()

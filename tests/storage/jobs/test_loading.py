@@ -147,3 +147,8 @@ def test_state_home(tmp_path, monkeypatch):
     assert state_home(tmp_path / "nightcast.toml") == state_home(home / "demo.toml") == home
     monkeypatch.setenv("NIGHTCAST_HOME", str(tmp_path / "other"))
     assert state_home(Path("nightcast.toml")) == tmp_path / "other"
+
+
+def test_a_symbol_is_ignored_in_the_case_that_it_was_asked_in(tmp_path):
+    job = write_job(tmp_path, 'source = { type = "yahoo", symbols = ["aapl", "msft"] }\nignore = ["aapl"]')
+    assert job.ignore == ("AAPL",)
