@@ -28,7 +28,7 @@ from nncore.verification import Exam
 from nncore.workers import with_serial_blas
 
 _MOST_NEW, _REHEARSED = 20_000, 1000
-_SUFFICIENT_SERIES, _SUFFICIENT_VALUES = 24, 2500
+_SUFFICIENT_SERIES, _SUFFICIENT_VALUES = 16, 2500
 _GENTLE_RATE = 2e-4
 _FEWEST_CONTEST_DAYS, _CONTEST_ROWS = 5, 20_000
 
