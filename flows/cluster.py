@@ -13,6 +13,7 @@ from contextvars import copy_context
 from copy import copy
 from importlib.metadata import version
 from importlib.util import find_spec
+from itertools import cycle
 from multiprocessing.pool import ThreadPool
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -77,7 +78,13 @@ def _map(kind: "type[Client]", function: Callable[[Item], Result], items: Iterab
     """Nothing is scattered: the scheduler keeps the inputs, so the work of a lost worker is done again."""
     with _connect(kind) as client:
         shared = client.submit(copy, _Sealed(function), pure=False)  # its data travels once
-        futures = [client.submit(_call, shared, _Sealed(item), pure=False) for item in items]
+        work = list(items)
+        # Left to itself, Dask would queue short tasks on the one worker that has the shared data.
+        hints = [{"workers": worker, "allow_other_workers": True} for worker in client.nthreads()]
+        futures = [
+            client.submit(_call, shared, _Sealed(item), pure=False, **hint)
+            for item, hint in zip(work, cycle(hints if hints and len(work) > 1 else [{}]))
+        ]
         return [_result(client, future) for future in futures]
 
 

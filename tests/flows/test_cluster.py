@@ -30,8 +30,12 @@ class Cluster:
             background(root, "dask", "scheduler", "--port", port, *LOOPBACK)
         )
         worker = ("dask", "worker", self.address, "--no-nanny", "--nthreads", 1, *LOOPBACK)
+        # A worker that must compile the kernel stays busy for long enough to be caught at it.
         self.workers = {
-            name: running.enter_context(background(root / name, *worker, "--name", name)) for name in workers
+            name: running.enter_context(
+                background(root / name, *worker, "--name", name, NUMBA_CACHE_DIR=str(root / name / "kernels"))
+            )
+            for name in workers
         }
         self.client = running.enter_context(Client(self.address, timeout=120, set_as_default=False))
         eventually(lambda: len(self.client.nthreads()) == len(workers), *self.workers.values())
