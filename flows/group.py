@@ -16,13 +16,7 @@ from nncore.errors import NightcastError
 from storage.jobs import load_jobs, select_jobs
 
 
-@flow(
-    name="nightly-group",
-    flow_run_name="{job}",
-    persist_result=False,
-    on_completion=[states.announce_trouble],
-    on_failure=[states.announce_trouble],
-)
+@flow(name="nightly-group", **states.NIGHT_OPTIONS)
 def nightly_group(config: str, job: str, as_of: date | None = None, resynthesize: bool = False) -> State[Any]:
     """Run the nightly flow for each series of a `per_series` job."""
     try:

@@ -28,13 +28,7 @@ from tasks.watcher import watcher
 on_cluster = stage("synthesise on the cluster")(run_on_cluster)
 
 
-@flow(
-    name="nightly",
-    flow_run_name="{job}",
-    persist_result=False,
-    on_completion=[states.announce_trouble],
-    on_failure=[states.announce_trouble],
-)
+@flow(name="nightly", **states.NIGHT_OPTIONS)
 def nightly(config: str, job: str, as_of: date | None = None, resynthesize: bool = False) -> State[Any]:
     """Fetch, score earlier forecasts, actualise or synthesise the net, forecast, and record it all."""
     try:

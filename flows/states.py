@@ -29,3 +29,12 @@ def announce_trouble(flow: Flow[..., Any], flow_run: FlowRun, state: State[Any])
         {"prefect.resource.id": f"prefect.{role}.{key}", "prefect.resource.role": role} for role, key in roles
     ]
     emit_event(TROUBLE_EVENT, resource, related=related)
+
+
+# For every flow that a deployment runs, so that the automations hear of each alike.
+NIGHT_OPTIONS: dict[str, Any] = {
+    "flow_run_name": "{job}",
+    "persist_result": False,
+    "on_completion": [announce_trouble],
+    "on_failure": [announce_trouble],
+}
