@@ -35,15 +35,17 @@ class Windows:
     def count_through(self, day: int) -> int:
         return int(np.searchsorted(self.rows.day, day, "right"))
 
-    def fit_direct(self, like: Direct | None = None) -> DirectFit:
+    def training_target(self) -> Floats:
+        """The outcomes in the untrained net's frame."""
         if len(self) < FEWEST_PATTERNS:
             raise DataError(
                 f"too little history: only {len(self)} training patterns; "
                 "the series must vary well before its last days"
             )
-        return fit_direct(
-            self.sheet, self.sheet.frames[UNTRAINED].to_target(self.outcomes), self.rows.day, like
-        )
+        return self.sheet.frames[UNTRAINED].to_target(self.outcomes)
+
+    def fit_direct(self, like: Direct | None = None) -> DirectFit:
+        return fit_direct(self.sheet, self.training_target(), self.rows.day, like)
 
 
 def windows_of(recipe: Recipe, data: Dataset, rows: Rows) -> Windows:

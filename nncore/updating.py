@@ -12,16 +12,14 @@ from nncore.context import Context
 from nncore.dataset import Dataset
 from nncore.direct import Direct, DirectFit
 from nncore.ensemble import coded_patterns, train_nets
-from nncore.errors import DataError
 from nncore.inputs.recipe import Recipe
-from nncore.inputs.sheet import UNTRAINED
 from nncore.kernel import Patterns
 from nncore.model import Model
 from nncore.network import Network
 from nncore.panel import Panel
 from nncore.predictor import Predictor, hidden_inputs
 from nncore.rows import join_rows, sliding_rows
-from nncore.samples import FEWEST_PATTERNS, Windows, sliding_windows, windows_of
+from nncore.samples import Windows, sliding_windows, windows_of
 from nncore.trainers.sufficiency import actualiser
 from nncore.training import AdamW, fit, loss_of
 from nncore.verification import Exam
@@ -37,12 +35,10 @@ def linked_target(
     recipe: Recipe, windows: Windows, like: Direct | None = None
 ) -> tuple[DirectFit | None, Floats]:
     """The direct links, where the recipe has any, and the target that they leave for the nets."""
-    if not recipe.window:
-        direct = windows.fit_direct(like)
-        return direct, direct.residual
-    if len(windows) < FEWEST_PATTERNS:
-        raise DataError(f"too little history: only {len(windows)} training patterns")
-    return None, windows.sheet.frames[UNTRAINED].to_target(windows.outcomes)
+    if recipe.window:
+        return None, windows.training_target()
+    direct = windows.fit_direct(like)
+    return direct, direct.residual
 
 
 def refitted(predictor: Predictor, windows: Windows, seed: int) -> Predictor:
