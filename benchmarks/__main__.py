@@ -16,7 +16,7 @@ from benchmarks.sections import accuracy, commands, speed, web, wide
 
 Section = Callable[[Plan], Iterator[Row]]
 USUAL: list[Section] = [
-    *(accuracy.closes, accuracy.steps, accuracy.athens, accuracy.atm, accuracy.business),
+    *(accuracy.closes, accuracy.steps, accuracy.athens, accuracy.atm, accuracy.business, accuracy.panels),
     *(speed.kernel, speed.fitting, speed.classical, speed.scaling, speed.reading),
     *(commands.commands, commands.nights, commands.replay, web.web),
 ]

@@ -89,14 +89,14 @@ def nn5(data: Path, development: bool = False, gaps: bool = False) -> Case:
         columns[name] = pd.Series(values, pd.date_range(start[:10], periods=len(values)))
     name = _named("nn5-gaps" if gaps else "nn5", development)
     windows, held_back = (2, 1) if development else (1, 0)
-    return _last_windows(name, pd.DataFrame(columns), NN5_HORIZON, windows, held_back)
+    return last_windows(name, pd.DataFrame(columns), NN5_HORIZON, windows, held_back)
 
 
 def business(data: Path, panel: str, development: bool = False) -> Case:
     """The last six windows of four weeks; for development, the six before them."""
     horizon = 20 if panel == "treasury" else 28
     wide = _read_panel(data / "business", panel)
-    return _last_windows(_named(panel, development), wide, horizon, WINDOWS, WINDOWS if development else 0)
+    return last_windows(_named(panel, development), wide, horizon, WINDOWS, WINDOWS if development else 0)
 
 
 def to_long(wide: pd.DataFrame) -> pd.DataFrame:
@@ -139,7 +139,7 @@ def _stooq(path: Path) -> "pd.Series[float]":
     return pd.read_csv(path, index_col="<DATE>", parse_dates=True, date_format="%Y%m%d")["<CLOSE>"]
 
 
-def _last_windows(name: str, wide: pd.DataFrame, horizon: int, windows: int, held_back: int) -> Case:
+def last_windows(name: str, wide: pd.DataFrame, horizon: int, windows: int, held_back: int) -> Case:
     kept = wide.iloc[: len(wide) - held_back * horizon]
     return Case(name, to_long(kept), kept.index[-windows * horizon - 1], horizon, refit=True)
 

@@ -39,7 +39,7 @@ def upkeep(case: Case) -> dict[str, float]:
         refit(fitted.model, data).predict(data)
 
     return {
-        "fit": quickest(lambda: fitted.fit(history), repeats=2),
+        "fit": quickest(lambda: fitted.fit(history)),
         "refit": quickest(refit_and_forecast),
         "update": quickest(lambda: copy(fitted).update(next_day)),
     }

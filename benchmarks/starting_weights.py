@@ -1,4 +1,4 @@
-"""`python -m benchmarks.starting_weights DATA` fits the direct links' starting weights to many data sets."""
+"""`python -m benchmarks.starting_weights DATA` fits the prices' starting weights and the flows' net."""
 
 import json
 from collections.abc import Iterable
@@ -11,15 +11,17 @@ import typer
 from scipy.optimize import minimize
 
 from benchmarks import training_sets
+from benchmarks.starting_net import starting_net
 from nncore.arrays import Floats
 from nncore.dataset import Dataset
 from nncore.inputs.recipe import Recipe
 from nncore.inputs.sheet import UNTRAINED, Use
+from nncore.inputs.starting_net import WEIGHTS
 from nncore.inputs.starting_weights import TABLE
-from nncore.record import Kind
 from nncore.samples import sliding_windows
+from nncore.workers import with_serial_blas
 
-HORIZONS: dict[Kind, tuple[int, ...]] = {"flow": (28,), "price": (1, 10)}
+HORIZONS = (1, 10)
 PATTERNS = 20_000
 PENALTY = 5e-4
 USES = (Use.LOCATION, Use.SPREAD)
@@ -32,12 +34,12 @@ class Lesson:
     target: Floats
 
 
-def lessons(kind: Kind, tables: Iterable[tuple[str, pd.DataFrame]]) -> list[Lesson]:
+def lessons(tables: Iterable[pd.DataFrame]) -> list[Lesson]:
     found = []
-    for _, table in tables:
-        for horizon in HORIZONS[kind]:
+    for table in tables:
+        for horizon in HORIZONS:
             data, rng = Dataset.from_tables(table), np.random.default_rng(0)
-            windows = sliding_windows(Recipe(kind), data, horizon, rng, PATTERNS)
+            windows = sliding_windows(Recipe("price"), data, horizon, rng, PATTERNS)
             sheet = windows.sheet
             keys = [tuple(column.key for column in sheet.columns if use in column.use) for use in USES]
             target = sheet.frames[UNTRAINED].to_target(windows.outcomes)
@@ -61,8 +63,8 @@ def loss_and_slopes(lesson: Lesson, weights: Floats, bias: Floats) -> tuple[floa
     )
 
 
-def fit(course: list[Lesson]) -> tuple[Floats, list[float]]:
-    """Weights for all lessons, each with biases of its own; also each lesson's loss."""
+def fit(course: list[Lesson]) -> Floats:
+    """Weights for all lessons, each with biases of its own."""
     count = sum(map(len, course[0].keys))
 
     def results(parameters: Floats) -> list[tuple[float, Floats, Floats]]:
@@ -78,7 +80,7 @@ def fit(course: list[Lesson]) -> tuple[Floats, list[float]]:
         return sum(losses) + penalty * weights @ weights, gradient
 
     best = minimize(objective, np.zeros(count + 2 * len(course)), jac=True, method="L-BFGS-B", tol=1e-7).x
-    return best[:count], [float(np.exp(loss)) for loss, _, _ in results(best)]
+    return np.asarray(best[:count])
 
 
 def by_name(course: list[Lesson], weights: Floats) -> dict[str | None, dict[str, float]]:
@@ -86,14 +88,14 @@ def by_name(course: list[Lesson], weights: Floats) -> dict[str | None, dict[str,
     return {use.name: {key: next(rounded) for key in names} for use, names in zip(USES, keys, strict=True)}
 
 
+@with_serial_blas
 def main(data: Path) -> None:
-    table = {}
-    for kind, tables in zip(HORIZONS, (training_sets.flows(data), training_sets.prices(data)), strict=True):
-        course = lessons(kind, tables)
-        table[kind] = by_name(course, fit(course)[0])
+    course = lessons(training_sets.prices(data))
+    table = {"price": by_name(course, fit(course))}
     # Where prices will go does not carry over from one market or decade to the next.
     del table["price"][Use.LOCATION.name]
     TABLE.write_text(json.dumps(table, indent=1) + "\n")
+    starting_net().save(WEIGHTS)
 
 
 if __name__ == "__main__":

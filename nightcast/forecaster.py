@@ -172,7 +172,7 @@ class Forecaster:
     ) -> tuple[Dataset, dict[str, str]]:
         options = ReadOptions(**_checked(reading, ReadOptions))
         main = read_frame(frame, options)
-        names = {*fitted_names, *main.table["series"].cat.categories}
+        names = {*fitted_names, *main.table["series"].cat.categories.tolist()}
         inputs = _input("drivers", drivers, options, names), _input("known", known, options, names)
         driving, ahead = (found.table if found else None for found in inputs)
         data = Dataset.from_tables(main.table, driving, ahead)

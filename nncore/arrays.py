@@ -30,6 +30,11 @@ def weekday(days: Ints) -> Ints:
     return (days + 3) % 7
 
 
+def sample_quantiles(values: Floats, levels: Floats) -> Floats:
+    """As `np.quantile`, whose partitions take several times as long as one sort."""
+    return np.interp(levels * (len(values) - 1), np.arange(len(values)), np.sort(values))
+
+
 def spaced(count: int, most: int) -> Ints:
     """Up to `most` evenly spaced positions out of `count`."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)

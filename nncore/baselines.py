@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nncore.arrays import Floats, Ints
+from nncore.arrays import Floats, Ints, sample_quantiles
 from nncore.inputs.sheet import UNTRAINED, Sheet
 from nncore.table import LEVELS, MEDIAN
 
@@ -33,7 +33,7 @@ def fit_baselines(sheet: Sheet, steps: Ints, outcomes: Floats) -> dict[str, Base
     for name, frame in sheet.frames.items():
         misses = frame[some].to_target(outcomes[some])
         table = np.array(
-            [np.quantile(misses[m] if m.sum() >= _FEWEST_MISSES else misses, LEVELS) for m in members]
+            [sample_quantiles(misses[m] if m.sum() >= _FEWEST_MISSES else misses, LEVELS) for m in members]
         )
         # A naive forecast's median is the repeated value itself.
         baselines[name] = Baseline(table if name == UNTRAINED else table - table[:, [MEDIAN]])

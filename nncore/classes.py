@@ -1,5 +1,6 @@
 """Forecasting as classification: the target's range is cut into classes, and the net weighs them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +23,10 @@ class Classes:
     @classmethod
     def of(cls, target: Floats, bounds: Floats) -> "Classes":
         return cls(bounds, quantile_curve(target))
+
+    def blended(self, shape: Callable[[Floats], Floats], own_share: float) -> "Classes":
+        """With values part of the way to those of the quantile function `shape`."""
+        return Classes(self.bounds, own_share * self.curve + (1 - own_share) * shape(_GRID_LEVELS))
 
     def __len__(self) -> int:
         return len(self.bounds) - 1

@@ -11,6 +11,7 @@ import numpy as np
 
 from nncore.arrays import Floats, Ints
 from nncore.inputs.sheet import Sheet, Use
+from nncore.inputs.starting_net import trust_in
 from nncore.ridge import DROPPED, Ridge
 
 PERIODS = 5
@@ -59,11 +60,15 @@ class _Solution:
     kept: set[str]
 
 
-def fit_direct(sheet: Sheet, target: Floats, days: Ints, like: Direct | None = None) -> DirectFit:
-    """Patterns are in order of `days`. With `like`, keep its columns and penalties instead of choosing."""
-    cuts = np.searchsorted(days, days[np.arange(1, PERIODS) * len(days) // PERIODS])
+def fit_direct(
+    sheet: Sheet, target: Floats, days: Ints, like: Direct | None = None, by_group: bool = True
+) -> DirectFit:
+    """Patterns are in order of `days`. With `like`, keep its columns and penalties instead of choosing.
+
+    Without `by_group`, all groups stay, under one penalty.
+    """
     known = (like.location, like.log_spread) if like else (None, None)
-    spreads = _ridge(sheet, Use.SPREAD, known[1], cuts)
+    spreads = _ridge(sheet, Use.SPREAD, known[1], days)
     # Days that are expected to scatter widely say less about the location.
     calm = _spread(-0.75 * spreads.start @ spreads.inputs)
     calm /= calm.mean()
@@ -80,10 +85,10 @@ def fit_direct(sheet: Sheet, target: Floats, days: Ints, like: Direct | None = N
     def gamma_step(fitted: Floats) -> Floats:
         return np.asarray((size / _spread(fitted)).clip(0, 5) - 1)
 
-    location = _solve(_ridge(sheet, Use.LOCATION, known[0], cuts, calm), huber_step, known[0])
+    location = _solve(_ridge(sheet, Use.LOCATION, known[0], days, calm), huber_step, known[0], by_group)
     centre = location.unseen / calm
     size = np.abs(target - centre)
-    log_spread = _solve(spreads, gamma_step, known[1])
+    log_spread = _solve(spreads, gamma_step, known[1], by_group)
     spread = _spread(log_spread.unseen)
     # The pinball loss goes as the root of the location's squared error, and a quarter of the spread's.
     worth = {
@@ -100,21 +105,30 @@ def _spread(logarithm: Floats) -> Floats:
     return np.asarray(np.exp(logarithm.clip(-3, 3)))
 
 
-def _ridge(sheet: Sheet, use: Use, known: Links | None, cuts: Ints, weights: Floats | None = None) -> Ridge:
+def _ridge(sheet: Sheet, use: Use, known: Links | None, days: Ints, weights: Floats | int = 1) -> Ridge:
+    starts = sheet.starts.get(use, {})
+    # A column that is all zeros teaches nothing, but its starting weight will count once it is not.
     columns = [
         column
         for column, values in sheet.columns.items()
-        if (column.key in known.keys if known else use in column.use and values.any())
+        if (
+            column.key in known.keys
+            if known
+            else use in column.use and (starts.get(column.key) or values.any())
+        )
     ]
-    inputs = np.stack([*(sheet.columns[column] for column in columns), np.ones(len(sheet), np.float32)])
-    if weights is not None:
-        inputs *= weights
-    starts = sheet.starts.get(use, {})
+    inputs = np.empty((len(columns) + 1, len(sheet)), np.float32)
+    inputs[-1] = weights
+    for row, column in zip(inputs, columns, strict=False):
+        np.multiply(sheet.columns[column], weights, out=row)
     start = np.array([*(starts.get(column.key, 0) for column in columns), 0], np.float32)
-    return Ridge(columns, inputs, start, cuts)
+    cuts = np.searchsorted(days, days[np.arange(1, PERIODS) * len(days) // PERIODS])
+    return Ridge(columns, inputs, start, cuts, trust_in(days))
 
 
-def _solve(ridge: Ridge, step_from: Callable[[Floats], Floats], known: Links | None) -> _Solution:
+def _solve(
+    ridge: Ridge, step_from: Callable[[Floats], Floats], known: Links | None, by_group: bool
+) -> _Solution:
     """Reweighted least squares: `step_from` gives each pattern's move toward a lower loss."""
     penalties = known.penalties if known else np.full(len(ridge.columns), _LIGHT_PENALTY)
     weights = ridge.start
@@ -125,7 +139,9 @@ def _solve(ridge: Ridge, step_from: Callable[[Floats], Floats], known: Links | N
         weights = ridge.solve(penalties)
     worth = {}
     if not known:
-        penalties, gains = ridge.choose_penalties()
+        penalties = ridge.common_penalties()
+    if not known and by_group:
+        penalties, gains = ridge.choose_penalties(penalties)
         worth = {group: max(gain / (float(step.var()) + 1e-9), -0.5) for group, gain in gains.items()}
     used = penalties < DROPPED
     columns = [column for column, is_used in zip(ridge.columns, used, strict=True) if is_used]

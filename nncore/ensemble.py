@@ -8,12 +8,12 @@ from nncore.coding import Coding
 from nncore.kernel import Patterns, make_patterns
 from nncore.network import Network, new_network
 from nncore.presets import BUDGETS, Design
+from nncore.threads import in_parallel
 from nncore.trainers import trainer_for
 from nncore.training import AdamW, Fit, Trainer, fit
-from nncore.workers import in_parallel
 
 NETS = 2
-_RATE, _DECAY, _AVERAGING = 0.008, 0.3, 0.01
+_RATE, _DECAY, _AVERAGING = 0.008, 0.1, 0.01
 
 
 def coded_patterns(coding: Coding, inputs: Floats, target: Floats, classes: Classes) -> Patterns:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nncore.arrays import spaced
+from nncore.arrays import sample_quantiles, spaced
 from nncore.dataset import Dataset
 from nncore.inputs.recipe import Recipe
 from nncore.inputs.sheet import UNTRAINED
@@ -39,10 +39,10 @@ def choose_kind(data: Dataset, horizon: int, rng: np.random.Generator) -> tuple[
 
 
 def _loss(kind: Kind, data: Dataset, rows: Rows, judged_as: Kind) -> float:
-    windows = windows_of(Recipe(kind), data, rows)
-    found = windows.fit_direct()
+    windows = windows_of(Recipe.of(kind), data, rows)
+    found = windows.fit_direct(by_group=False)
     frame = windows.sheet.frames[UNTRAINED].adjusted(found.location, found.spread)
-    quantiles = frame.to_values(np.quantile(found.residual, LEVELS)[None])
+    quantiles = frame.to_values(sample_quantiles(found.residual, LEVELS)[None])
     return (
         float(Exam(data.series, judged_as, windows.rows, windows.outcomes).losses(quantiles).mean()) + 1e-12
     )

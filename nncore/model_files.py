@@ -18,6 +18,7 @@ from nncore.dataset import Dataset
 from nncore.direct import Direct, Links
 from nncore.errors import LaterModelError, ModelFileError
 from nncore.inputs.recipe import Recipe
+from nncore.inputs.starting_net import StartingNet
 from nncore.model import Model
 from nncore.network import Network
 from nncore.panel import Panel
@@ -28,14 +29,15 @@ from nncore.scaling import Scaler
 from nncore.settings import Settings
 
 # The inputs' formulas belong to the format: weights mean nothing beside other inputs.
-FORMAT_VERSION = 1
+# Version 1 is version 2 without a starting net, so it opens as it is.
+FORMAT_VERSION = 2
 _DOCUMENT = "model.json"
 _TYPES = {
     kind.__name__: kind
     for kind in (
         Baseline, Calendar, Classes, Coding, Context, Dataset, Design, Direct, Epoch, InputWorth, Links,
         Model, Network, Panel, PartitionScore, Predictor, Recipe, Record, Scaler, Scores, Settings,
-        StructureChange, Verification,
+        StartingNet, StructureChange, Verification,
     )
 }  # fmt: skip
 
@@ -69,7 +71,7 @@ def _load(path: Path, part: str) -> Any:
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
             document = json.loads(archive[_DOCUMENT])
-            if (version := document["format_version"]) != FORMAT_VERSION:
+            if (version := document["format_version"]) > FORMAT_VERSION:
                 raise LaterModelError(f"{path.name} has model format {version}; upgrade Nightcast to open it")
             return _decode(document[part], archive)
     except LaterModelError:

@@ -30,7 +30,9 @@ class Panel:
         if missing := [column for column in SERIES_COLUMNS if column not in table]:
             raise DataError(f"the table lacks {', '.join(missing)}; it needs the columns series, date, value")
         codes, labels = pd.factorize(table["series"])
-        names, rank = np.unique(np.array([str(label) for label in labels], object), return_inverse=True)
+        names, rank = np.unique(
+            np.array([str(label) for label in labels.tolist()], object), return_inverse=True
+        )
         days, values = _days(table["date"]), table["value"].to_numpy(np.float64, na_value=np.nan)
         usable = np.isfinite(values) & (codes >= 0)
         series = rank.astype(np.int32)[codes]
@@ -93,14 +95,21 @@ class Panel:
 
     def merged(self, newer: "Panel") -> "Panel":
         """Where both have a value, the newer one stands."""
+        if not newer:
+            return self
         names = sorted({*self.names, *newer.names})
         rank = {name: index for index, name in enumerate(names)}
-        series = np.concatenate(
-            [np.repeat([rank[name] for name in p.names], p.counts) for p in (newer, self)]
-        ).astype(np.int64)
-        days, values = np.append(newer.days, self.days), np.append(newer.values, self.values)
-        _, first = np.unique(series * _KEY_STRIDE + days, return_index=True)
-        return _of_counts(names, np.bincount(series[first], minlength=len(names)), days[first], values[first])
+        own, given = (np.array([rank[name] for name in p.names], np.int64) for p in (self, newer))
+        keys = np.repeat(own * _KEY_STRIDE, self.counts) + self.days
+        newer_keys = np.repeat(given * _KEY_STRIDE, newer.counts) + newer.days
+        places = np.searchsorted(keys, newer_keys)
+        is_new = np.searchsorted(keys, newer_keys, "right") == places
+        values = self.values.copy()
+        values[places[~is_new]] = newer.values[~is_new]
+        counts = np.bincount(given[newer.series[is_new]], minlength=len(names))
+        counts[own] += self.counts
+        days = np.insert(self.days, places[is_new], newer.days[is_new])
+        return _of_counts(names, counts, days, np.insert(values, places[is_new], newer.values[is_new]))
 
     def tail(self, most: int) -> "Panel":
         """Each series' latest values."""
@@ -130,6 +139,7 @@ def _days(column: "pd.Series[pd.Timestamp]") -> Ints:
         dates = column if column.dtype.kind == "M" else pd.to_datetime(column, format="ISO8601")
     except (ValueError, TypeError) as error:
         raise DataError("the date column must hold dates, or text such as 2024-01-31") from error
-    if dates.isna().any():
+    stamps = pd.DatetimeIndex(dates).tz_localize(None).to_numpy()
+    if np.isnat(stamps).any():
         raise DataError("the date column has empty cells")
-    return dates.dt.tz_localize(None).to_numpy().astype("datetime64[D]").astype(np.int32)
+    return stamps.astype("datetime64[D]").astype(np.int32)

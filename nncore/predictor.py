@@ -13,6 +13,7 @@ from nncore.frame import Frame
 from nncore.inputs.levels import STEP
 from nncore.inputs.recipe import Recipe
 from nncore.inputs.sheet import UNTRAINED, Sheet
+from nncore.inputs.starting_net import starting_shape, trust_in
 from nncore.network import Network
 from nncore.table import LEVELS, MEDIAN
 
@@ -22,7 +23,8 @@ _HIDDEN_REACH = 3
 
 def hidden_inputs(sheet: Sheet, keys: tuple[str, ...]) -> Floats:
     """(patterns, inputs)"""
-    return np.ascontiguousarray(sheet.matrix(keys).clip(-_HIDDEN_REACH, _HIDDEN_REACH).T)
+    inputs = np.stack(sheet.by_keys(keys), axis=1) if keys else np.zeros((len(sheet), 0), np.float32)
+    return np.asarray(inputs.clip(-_HIDDEN_REACH, _HIDDEN_REACH, out=inputs))
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,15 @@ class Predictor:
     baselines: dict[str, Baseline]
     spread: float = 1.0  # calibrated on unseen days
     error_growth: float = 0.0  # of a regression on plain values, with the step ahead
+    trust: float = 1.0  # in the nets, against the classes' plain shares
+
+    def tempered(self, days: Ints) -> "Predictor":
+        """A short history shows one stretch of a flow's ways, so the starting net's shape keeps a share."""
+        recipe = self.recipe
+        if not recipe.starting_net or recipe.known or recipe.drivers or self.coding.target:
+            return self
+        trust = trust_in(days)
+        return replace(self, classes=self.classes.blended(starting_shape, trust), trust=trust)
 
     def net_frame(self, sheet: Sheet) -> Frame:
         """The frame of the target that the nets learn."""
@@ -55,7 +66,8 @@ class Predictor:
     def probabilities(self, sheet: Sheet) -> Floats:
         if self.coding.target:
             return np.tile(self.classes.shares, (len(sheet), 1))
-        return self.coding.probabilities(self._outputs(sheet), self.classes)
+        learned = self.coding.probabilities(self._outputs(sheet), self.classes)
+        return learned + (1 - self.trust) * (self.classes.shares - learned) if self.trust < 1 else learned
 
     def with_errors_on(self, sheet: Sheet, outcomes: Floats) -> "Predictor":
         """A regression's intervals, from days that its weights have not seen."""

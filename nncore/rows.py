@@ -73,16 +73,25 @@ def future_rows(data: Dataset, horizon: int) -> Rows:
 
 def rolling_rows(panel: Panel, start: int, horizon: int) -> Rows:
     """Every day after `start`, forecast from `start` and from each `horizon`-th day after it."""
+    known: dict[bytes, Ints] = {}
     parts = []
     for index in range(len(panel)):
         days = panel.days[panel.span(index)]
-        before, after = days[days <= start], days[days > start]
-        if len(before) and len(after):
-            origin = before[-1]
-            # Where every day is a real day, one without a value is a gap and still counts as a step.
-            if learn_weekmask(before) == EVERY_DAY:
-                origin, after = start, np.arange(start + 1, after[-1] + 1)
-            block, offset = np.divmod(np.arange(len(after)), horizon)
-            origins = np.append(origin, after)[block * horizon]
-            parts.append(np.stack([np.full(len(after), index), origins, after, offset + 1]))
-    return Rows(*np.concatenate(parts or [np.zeros((4, 0), np.int64)], axis=1))
+        if (key := days.tobytes()) not in known:
+            known[key] = _rolling_days(days, start, horizon)
+        parts.append(known[key])
+    series = np.arange(len(panel)).repeat([part.shape[1] for part in parts])
+    return Rows(series, *np.concatenate(parts, axis=1))
+
+
+def _rolling_days(days: Ints, start: int, horizon: int) -> Ints:
+    """One series' origins, days and steps."""
+    before, after = days[days <= start], days[days > start]
+    if not (len(before) and len(after)):
+        return np.zeros((3, 0), np.int64)
+    origin = before[-1]
+    # Where every day is a real day, one without a value is a gap and still counts as a step.
+    if learn_weekmask(before) == EVERY_DAY:
+        origin, after = start, np.arange(start + 1, after[-1] + 1)
+    block, offset = np.divmod(np.arange(len(after)), horizon)
+    return np.stack([np.append(origin, after)[block * horizon], after, offset + 1])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nncore.arrays import Floats
+from nncore.censoring import uncensored
 from nncore.dataset import Dataset
 from nncore.direct import Direct, DirectFit, fit_direct
 from nncore.errors import DataError
@@ -15,6 +16,7 @@ from nncore.rows import Rows, sliding_rows
 MOST_PATTERNS = 100_000
 FEWEST_PATTERNS = 20
 _HELD_OUT_SHARE, _LONGEST_HELD_OUT = 0.15, 500
+_YOUNG_DAYS, _YOUNG_SHARE = 90, 0.3
 _FLAT = 1e-18
 
 
@@ -35,6 +37,11 @@ class Windows:
     def count_through(self, day: int) -> int:
         return int(np.searchsorted(self.rows.day, day, "right"))
 
+    @property
+    def taught(self) -> Floats:
+        """The outcomes as the links and the nets learn them."""
+        return uncensored(self.sheet, self.rows, self.outcomes)
+
     def training_target(self) -> Floats:
         """The outcomes in the untrained net's frame."""
         if len(self) < FEWEST_PATTERNS:
@@ -42,10 +49,10 @@ class Windows:
                 f"too little history: only {len(self)} training patterns; "
                 "the series must vary well before its last days"
             )
-        return self.sheet.frames[UNTRAINED].to_target(self.outcomes)
+        return self.sheet.frames[UNTRAINED].to_target(self.taught)
 
-    def fit_direct(self, like: Direct | None = None) -> DirectFit:
-        return fit_direct(self.sheet, self.training_target(), self.rows.day, like)
+    def fit_direct(self, like: Direct | None = None, by_group: bool = True) -> DirectFit:
+        return fit_direct(self.sheet, self.training_target(), self.rows.day, like, by_group)
 
 
 def windows_of(recipe: Recipe, data: Dataset, rows: Rows) -> Windows:
@@ -68,7 +75,13 @@ def windows_of(recipe: Recipe, data: Dataset, rows: Rows) -> Windows:
 def sliding_windows(
     recipe: Recipe, data: Dataset, horizon: int, rng: np.random.Generator, most: int = MOST_PATTERNS
 ) -> Windows:
-    return windows_of(recipe, data, sliding_rows(data.series, horizon, most, rng))
+    rows = sliding_rows(data.series, horizon, most, rng)
+    if recipe.starting_net:
+        # A flow's first weeks miss in ways that never come back, so only recent ones are kept.
+        age = rows.origin - data.series.days[data.series.offsets[rows.series]]
+        is_young = age < min(_YOUNG_DAYS, _YOUNG_SHARE * age.max(initial=0))
+        rows = rows[~is_young | (rows.day > period_ends(data)[1])]
+    return windows_of(recipe, data, rows)
 
 
 def period_ends(data: Dataset) -> tuple[int, int]:

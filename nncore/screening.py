@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from nncore.arrays import Floats, Ints, to_date
+from nncore.arrays import Ints, to_date
 from nncore.calendars import Calendar, learn_weekmask
 from nncore.dataset import Dataset
 from nncore.errors import DataError
@@ -39,10 +39,13 @@ def screen(data: Dataset, settings: Settings, training: bool = True) -> tuple[Da
         )
     _require_sound_inputs(data)
     spans = {name: panel.span(index) for index, name in enumerate(panel.names)}
+    ranges = (
+        extreme.reduceat(panel.values, panel.offsets[:-1]).tolist() for extreme in (np.minimum, np.maximum)
+    )
     problems = {
         name: fault
-        for name, span in spans.items()
-        if (fault := _fault(panel.days[span], panel.values[span], settings))
+        for (name, span), low, high in zip(spans.items(), *ranges, strict=True)
+        if (fault := _fault(panel.days[span], low, high, settings))
     }
     problems |= _stray_ends({name: panel.days[span] for name, span in spans.items() if name not in problems})
     sound = [name for name in spans if name not in problems]
@@ -65,10 +68,9 @@ def screen(data: Dataset, settings: Settings, training: bool = True) -> tuple[Da
     ) | problems
 
 
-def _fault(days: Ints, values: Floats, settings: Settings) -> str | None:
-    if len(values) < MIN_SERIES_VALUES:
-        return f"too little history: {len(values)} values, and {MIN_SERIES_VALUES} is the least for a series"
-    low, high = values.min(), values.max()
+def _fault(days: Ints, low: float, high: float, settings: Settings) -> str | None:
+    if len(days) < MIN_SERIES_VALUES:
+        return f"too little history: {len(days)} values, and {MIN_SERIES_VALUES} is the least for a series"
     if low == high:
         return f"constant: every value is {low:g}"
     if max(-low, high) > MAX_MAGNITUDE:
@@ -78,7 +80,7 @@ def _fault(days: Ints, values: Floats, settings: Settings) -> str | None:
     if settings.kind == "price" and high <= 0:
         return "no value is above zero, so it is not a price; use the kind balance"
     recent = days[-60:]
-    gap = np.diff(recent).min()
+    gap = (recent[1:] - recent[:-1]).min()
     # Weekly data fits a calendar with one open weekday; fortnightly or monthly data fits none.
     if gap > 1 and not (Calendar(learn_weekmask(days)).shift(recent[:-1], 1) == recent[1:]).any():
         return f"neither daily nor weekly: its values are at least {gap} days apart"

@@ -32,7 +32,7 @@ from nncore.verification import Exam, assess
 from nncore.workers import with_serial_blas
 
 Progress = Callable[[str], None]
-_SUFFICIENT_PATTERNS = 20_000
+_SUFFICIENT_PATTERNS, _SUFFICIENT_FOR_GROWTH = 20_000, 8000
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +121,11 @@ def score_samples(sample: Sample) -> Partition:
 @with_serial_blas
 def synthesise_structure(sample: Sample, partition: Partition) -> Structure:
     classes = Classes.of(sample.target, partition.bounds)
-    training, validation = sample.patterns(classes, most=_SUFFICIENT_PATTERNS)
+    # Growth behind the starting net has little left to find.
+    is_short = sample.recipe.starting_net and sample.settings.design.sizing == "grow"
+    training, validation = sample.patterns(
+        classes, _SUFFICIENT_FOR_GROWTH if is_short else _SUFFICIENT_PATTERNS
+    )
     return Structure(partition, sized(sample.coding, classes, training, validation, sample.settings))
 
 
@@ -141,7 +145,7 @@ def train(sample: Sample, structure: Structure) -> Trained:
         nets=tuple(found.net for found in fits),
         epochs=tuple(found.best_epoch for found in fits),
         baselines=fit_baselines(seen.sheet, seen.rows.step, seen.outcomes),
-    )
+    ).tempered(seen.rows.day)
     if sample.coding.target:
         held_out = seen[sample.training :]
         predictor = predictor.with_errors_on(held_out.sheet, held_out.outcomes)

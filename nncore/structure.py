@@ -14,8 +14,8 @@ from nncore.arrays import Floats, Ints, spaced
 from nncore.kernel import Patterns
 from nncore.network import Network
 from nncore.record import Epoch, StructureChange
+from nncore.threads import in_parallel
 from nncore.training import Trainer, fit, loss_of
-from nncore.workers import in_parallel
 
 FEWEST_NEURONS, MOST_NEURONS = 2, 128
 _STATISTICS_PATTERNS = 2048

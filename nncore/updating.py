@@ -25,8 +25,9 @@ from nncore.training import AdamW, fit, loss_of
 from nncore.verification import Exam
 from nncore.workers import with_serial_blas
 
-_MOST_NEW, _REHEARSED = 20_000, 1000
-_SUFFICIENT_SERIES, _SUFFICIENT_VALUES = 16, 2500
+_MOST_NEW, _SUFFICIENT_VALUES = 20_000, 2500
+# Series to draw, and old patterns to rehearse. The starting net leaves the nets less to keep up with.
+_LESSON, _LESSON_AFTER_STARTING_NET = (16, 1000), (4, 500)
 _GENTLE_RATE = 2e-4
 _FEWEST_CONTEST_DAYS, _CONTEST_ROWS = 5, 20_000
 
@@ -59,7 +60,7 @@ def refitted(predictor: Predictor, windows: Windows, seed: int) -> Predictor:
         classes=predictor.classes if coding.target else classes,
         nets=tuple(found.net for found in fits),
         baselines=fit_baselines(windows.sheet, windows.rows.step, windows.outcomes),
-    )
+    ).tempered(windows.rows.day)
 
 
 @with_serial_blas
@@ -82,14 +83,15 @@ def actualise(model: Model, data: Dataset) -> Model:
     predictor, horizon = model.predictor, model.settings.horizon
     data = model.context.complete(data)
     rng = np.random.default_rng([model.settings.seed, to_day(data.last_date) % 2**32])
-    panel = _sufficient_part(data.series, to_day(model.trained_through), rng)
+    series, rehearsed = _LESSON_AFTER_STARTING_NET if predictor.recipe.starting_net else _LESSON
+    panel = _sufficient_part(data.series, to_day(model.trained_through), series, rng)
     new = sliding_rows(panel, horizon, _MOST_NEW, rng, panel.days > to_day(model.trained_through))
     if len(new):
         if not predictor.coding.design.has_zones:
-            new = join_rows(new, sliding_rows(panel, horizon, max(_REHEARSED, len(new)), rng))
+            new = join_rows(new, sliding_rows(panel, horizon, max(rehearsed, len(new)), rng))
         windows = windows_of(predictor.recipe, replace(data, series=panel), new)
         if len(windows):
-            target = predictor.net_frame(windows.sheet).to_target(windows.outcomes)
+            target = predictor.net_frame(windows.sheet).to_target(windows.taught)
             inputs = hidden_inputs(windows.sheet, predictor.hidden_keys)
             patterns = coded_patterns(predictor.coding, inputs, target, predictor.classes)
             nets = tuple(_taught(net, predictor.coding, patterns, rng) for net in predictor.nets)
@@ -100,11 +102,11 @@ def actualise(model: Model, data: Dataset) -> Model:
     )
 
 
-def _sufficient_part(panel: Panel, after: int, rng: np.random.Generator) -> Panel:
+def _sufficient_part(panel: Panel, after: int, series: int, rng: np.random.Generator) -> Panel:
     """Series move together, so a few, drawn anew each night, teach what a day has to teach."""
     renewed = np.flatnonzero(panel.last_days > after)
     if len(renewed):
-        drawn = rng.permutation(renewed)[:_SUFFICIENT_SERIES]
+        drawn = rng.permutation(renewed)[:series]
         panel = panel.select([panel.names[index] for index in drawn])
     return panel.tail(_SUFFICIENT_VALUES)
 

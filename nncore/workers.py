@@ -1,20 +1,14 @@
 """Cores go to whole nets. The matrices are too small for a threaded BLAS, whose idle threads spin."""
 
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from functools import cache, wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
 _controller = cache(ThreadpoolController)
-
-
-def in_parallel(function: Callable[..., _Result], *arguments: Iterable[Any]) -> list[_Result]:
-    with ThreadPoolExecutor() as pool:
-        return list(pool.map(function, *arguments))
 
 
 def with_serial_blas(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from statistics import geometric_mean
 
-from benchmarks import datasets
+from benchmarks import datasets, more_panels
 from benchmarks.contestants import Outcome
 from benchmarks.datasets import Case
 from benchmarks.plan import Plan
@@ -11,8 +12,8 @@ from benchmarks.results import Bound, Row, at_most
 from benchmarks.scoring import Scores, score_amounts, score_prices
 
 # For the outcomes whose times the speed sections compare.
-REPEATS = {"GJR-GARCH": 3, "LightGBM": 2}
-OUR_REPEATS = 2
+REPEATS = {"GJR-GARCH": 3, "LightGBM": 3}
+OUR_REPEATS = 3
 
 
 def closes(plan: Plan) -> Iterator[Row]:
@@ -70,6 +71,18 @@ def business(plan: Plan) -> Iterator[Row]:
         peers = [_panel_row(f"  {name}", case, plan.peer(name, case)) for name in names]
         yield replace(ours, required=at_most(min(row.measured for row in peers)))
         yield from peers
+
+
+def panels(plan: Plan) -> Iterator[Row]:
+    ratios = []
+    for case in more_panels.cases(plan.development):
+        ours = _panel_row(f"{case.name}, WQL", case, plan.product("backtest", case))
+        yield ours
+        for name in plan.peers("Chronos-2"):
+            yield (theirs := _panel_row(f"  {name}", case, plan.peer(name, case)))
+            ratios.append(ours.measured / theirs.measured)
+    if ratios:
+        yield Row("WQL over Chronos-2's, geometric mean", geometric_mean(ratios))
 
 
 def _price_row(work: str, case: Case, outcome: Outcome) -> Row:

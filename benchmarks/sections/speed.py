@@ -1,7 +1,6 @@
 """Speed inside one process, imports left out, as ratios to a peer or to itself."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from benchmarks import datasets, synthetic
 from benchmarks.datasets import Case
@@ -37,11 +36,9 @@ def fitting(plan: Plan) -> Iterator[Row]:
 
 
 def classical(plan: Plan) -> Iterator[Row]:
-    # Compiling its trainer must not count against the classical way.
-    tiny = synthetic.closes(1, YEAR)
-    plan.product("classical", replace(tiny, train_until=tiny.days[-5]))
     for label, case, _ in _public_sets(plan):
-        ours, theirs = plan.product("backtest", case, OUR_REPEATS), plan.product("classical", case)
+        # The repeats leave imports and compiling out of both.
+        ours, theirs = (plan.product(way, case, OUR_REPEATS) for way in ("backtest", "classical"))
         yield _faster(f"{label}: times faster than the classical way", ours.seconds, theirs.seconds, 10, 20)
         score, name = (score_amounts, "wql") if case.refit else (score_prices, "loss")
         our_loss, their_loss = (score(case, outcome.forecast)[name] for outcome in (ours, theirs))

@@ -16,12 +16,14 @@ from nncore.inputs.levels import add_driver_levels, add_level_inputs
 from nncore.inputs.naive import naive_frames
 from nncore.inputs.reporting import add_reporting_inputs
 from nncore.inputs.sheet import DRIVER, KNOWN, Sheet, join_sheets
+from nncore.inputs.starting_net import StartingNet, shipped_starting_net
 from nncore.inputs.starting_weights import starting_weights
 from nncore.inputs.walk import add_walk_inputs
 from nncore.panel import Panel
 from nncore.record import Kind
 from nncore.rows import Rows
 
+FORMULAS = 2
 # Bounds memory. Job-wide means are taken within a batch, which is plenty for a mean.
 _BATCH_SERIES = 128
 
@@ -32,10 +34,20 @@ class Recipe:
     drivers: dict[str, int] = field(default_factory=dict)  # each with the days it arrives late
     known: tuple[str, ...] = ()
     window: int = 0  # plain past values as the inputs, as in the published systems
+    starting_net: StartingNet | None = None
+    formulas: int = 1  # the model format that the inputs follow
+
+    @classmethod
+    def of(cls, kind: Kind, window: int = 0) -> "Recipe":
+        """With the series' own inputs alone."""
+        has_net = kind == "flow" and not window
+        return cls(
+            kind, window=window, formulas=FORMULAS, starting_net=shipped_starting_net() if has_net else None
+        )
 
     @classmethod
     def with_all_inputs(cls, kind: Kind, data: Dataset, window: int = 0) -> "Recipe":
-        return cls(kind, driver_lags(data), input_names(data.known), window)
+        return replace(cls.of(kind, window), drivers=driver_lags(data), known=input_names(data.known))
 
     def keeping(self, groups: set[str]) -> "Recipe":
         drivers = {name: lag for name, lag in self.drivers.items() if DRIVER + name in groups}
@@ -72,13 +84,15 @@ class Recipe:
         if self.window:
             add_level_inputs(sheet, panel, rows, at, self.window)
         elif self.kind == "flow":
-            add_flow_inputs(sheet, panel, rows, data.holidays)
+            add_flow_inputs(sheet, panel, rows, data.holidays, self.formulas)
         else:
             add_walk_inputs(sheet, changes, rows, at)
             if self.kind == "balance":
                 add_cycle_inputs(sheet, changes, rows, at)
             else:
                 add_reporting_inputs(sheet, changes, rows)
+        if self.starting_net:
+            self.starting_net.add_inputs(sheet)
         (add_driver_levels if self.window else add_driver_inputs)(sheet, data.drivers, self.drivers, rows)
         add_known_inputs(sheet, data.known, self.known, panel, rows)
         return sheet

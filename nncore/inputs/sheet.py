@@ -1,7 +1,8 @@
 """Input columns for a set of rows, and the frames that scale their target."""
 
 from dataclasses import dataclass, field, replace
-from enum import Flag, auto
+from enum import IntFlag, auto
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,23 +10,29 @@ from nncore.arrays import Floats, Ints, Mask
 from nncore.frame import Frame, join_frames
 
 UNTRAINED, NO_CHANGE, SEASONAL_NAIVE = "untrained net", "no change", "seasonal naive"
-RECENT, OTHERS = "recent values", "other series"
+RECENT, OTHERS, YEAR, HOLIDAYS = "recent values", "other series", "year", "holidays"
 DRIVER, KNOWN = "driver ", "known "
-_LARGEST_INPUT = 30
+_LEAST_INPUT, _LARGEST_INPUT = np.float32(-30), np.float32(30)
 
 
-class Use(Flag):
-    """Where a column goes: the direct links that move or widen the forecast, and the hidden layer."""
+class Use(IntFlag):
+    """Where a column goes: the direct links that move or widen the forecast, and the hidden layer.
+
+    A trait goes to the starting net alone.
+    """
 
     LOCATION = auto()
     SPREAD = auto()
     HIDDEN = auto()
+    TRAIT = auto()
     SHAPE = SPREAD | HIDDEN
     ALL = LOCATION | SPREAD | HIDDEN
 
 
-@dataclass(frozen=True)
-class Column:
+STARTING = {Use.LOCATION: "starting move", Use.SPREAD: "starting width"}
+
+
+class Column(NamedTuple):
     group: str
     name: str
     use: Use
@@ -33,6 +40,10 @@ class Column:
     @property
     def key(self) -> str:
         return f"{self.group}: {self.name}"
+
+
+def group_of(key: str) -> str:
+    return key.rpartition(": ")[0]
 
 
 @dataclass(eq=False)
@@ -57,13 +68,17 @@ class Sheet:
         )
 
     def add(self, group: str, name: str, use: Use, values: Floats | Mask) -> None:
-        single = np.asarray(values, np.float32)
-        self.columns[Column(group, name, use)] = single.clip(-_LARGEST_INPUT, _LARGEST_INPUT)
+        self.columns[Column(group, name, use)] = np.asarray(values, np.float32).clip(
+            _LEAST_INPUT, _LARGEST_INPUT
+        )
+
+    def by_keys(self, keys: tuple[str, ...]) -> list[Floats]:
+        by_key = {column.key: values for column, values in self.columns.items()}
+        return [by_key[key] for key in keys]
 
     def matrix(self, keys: tuple[str, ...]) -> Floats:
         """(columns, rows)"""
-        by_key = {column.key: values for column, values in self.columns.items()}
-        return np.stack([by_key[key] for key in keys]) if keys else np.zeros((0, len(self)), np.float32)
+        return np.stack(self.by_keys(keys)) if keys else np.zeros((0, len(self)), np.float32)
 
 
 def join_sheets(sheets: list[Sheet]) -> Sheet:

@@ -1,4 +1,4 @@
-"""What series of each kind usually do, as weights for the direct links. `make starting-weights` fits them.
+"""What prices usually do, as weights for the direct links. `make starting-weights` fits them.
 
 A job's own days then move the weights as far as they give reason to.
 """

@@ -3,10 +3,10 @@
 import numpy as np
 
 from nncore.arrays import Floats, Ints
-from nncore.inputs.grid import LEVEL_DAYS, FlowGrid
-from nncore.inputs.sheet import Sheet, Use
-from nncore.inputs.smoothing import average, centred_sum, median_of_three, shifted, weekday_average
-from nncore.rows import Rows
+from nncore.inputs.grid import LEVEL_DAYS, mean_of_levels
+from nncore.inputs.sheet import YEAR, Sheet, Use
+from nncore.inputs.smoothing import average, centred_sum, median_of_three, shifted, weekday_average, within
+from nncore.inputs.view import View
 
 _YEARS = 6
 FADE = np.float32(0.85)  # a year's weight against the next one's
@@ -17,31 +17,46 @@ _LONGEST_LEAD = 290
 class EarlierYears:
     """The grid seen with hindsight. Its arrays look up to eight weeks ahead: read them only a year back."""
 
-    def __init__(self, grid: FlowGrid, rows: Rows) -> None:
-        self.grid, self.rows = grid, rows
+    def __init__(self, view: View) -> None:
+        self.view, self.grid = view, view.grid
+        grid = view.grid
         self.years = range(1, min(_YEARS, grid.shape[1] // 330) + 1)
-        self.origin = grid.cells(rows.series, rows.origin)
-        self.reachable = (rows.day - rows.origin <= _LONGEST_LEAD).astype(np.float32)
-        self.unit = self.reachable / grid.scale.take(self.origin)
+        self.reachable = (view.lead <= _LONGEST_LEAD).astype(np.float32)
+        self.unit = self.reachable / view.scale
+        self.year_before = np.maximum(view.day - 364, 0)
         self.profile = shifted(grid.profile, -14)
         self.noise = shifted(grid.noise, -28)
         middle = median_of_three(shifted(grid.filled, 7), grid.filled, shifted(grid.filled, -7))
-        self.typical = grid.filled.clip(middle - 1.5 * self.noise, middle + 1.5 * self.noise)
+        self.typical = within(grid.filled, middle, 1.5 * self.noise)
         count = centred_sum(grid.seen, 3)
         self.week = centred_sum((self.typical - self.profile) * grid.seen, 3) / count.clip(1)
         self.has_week = (count > 0).astype(np.float32)
+        self._has_rise = self.has_week * shifted(self.has_week, 1)
+        self.weight = self._faded_sum(self._has_rise)
+        month = self._smoothed(self.week, 14)
+        curves = {
+            "month": month,
+            "week": self.week - month,
+            "month in its quarter": month - self._smoothed(month, 24),
+        }
+        self.seasons = {name: self._season(curve) for name, curve in curves.items()}
 
     def on(self, values: Floats, days: Ints) -> Floats:
         """The columns of `days`; zero before the grid."""
         columns = days - self.grid.first
         return values.take(columns.clip(0), axis=-1) * (columns >= 0)
 
-    def smoothed(self, values: Floats, reach: int) -> Floats:
+    def _smoothed(self, values: Floats, reach: int) -> Floats:
         return np.asarray(
             centred_sum(values * self.has_week, reach) / centred_sum(self.has_week, reach).clip(1)
         )
 
-    def faded_sum(self, values: Floats) -> Floats:
+    def _season(self, curve: Floats) -> Floats:
+        """Rises are averaged, not levels, so a series that has grown or has a year missing still counts."""
+        rises = self._faded_sum((curve - shifted(curve, 1)) * self._has_rise) / (self.weight + 0.2)
+        return np.asarray(rises.cumsum(axis=1))
+
+    def _faded_sum(self, values: Floats) -> Floats:
         total = np.zeros_like(values)
         for back in self.years:
             days = round(365.25 * back)
@@ -50,53 +65,53 @@ class EarlierYears:
 
 
 def add_season_inputs(sheet: Sheet, past: EarlierYears, swing: Floats) -> None:
-    """Rises are averaged, not levels, so a series that has grown or has a year missing still counts."""
-    grid, rows, origin, unit = past.grid, past.rows, past.origin, past.unit
-    target, lead = grid.cells(rows.series, rows.day), (rows.day - rows.origin).astype(np.float32)
-    month = past.smoothed(past.week, 14)
-    curves = {
-        "month": month,
-        "week": past.week - month,
-        "month in its quarter": month - past.smoothed(month, 24),
-    }
-    has_rise = past.has_week * shifted(past.has_week, 1)
-    weight = past.faded_sum(has_rise)
-    for name, curve in curves.items():
-        rises = past.faded_sum((curve - shifted(curve, 1)) * has_rise) / (weight + 0.2)
-        season = rises.cumsum(axis=1)
-        averages = {days: average(season, days).take(origin) for days in LEVEL_DAYS}
+    view, unit = past.view, past.unit
+    seen_once, now = view.age < 700, unit * np.exp(-view.lead / 28)
+    for name, season in past.seasons.items():
+        averages = {days: average(season, days) for days in LEVEL_DAYS}
         # The grid's level already holds this much of the season.
-        start = sum(averages.values()) / np.float32(len(LEVEL_DAYS))
-        ahead = (season.take(target) - start) * unit
-        sheet.add("year", f"own {name}", Use.LOCATION, ahead)
-        sheet.add("year", f"{name} seen once", Use.LOCATION, ahead * (grid.age.take(origin) < 700))
-        sheet.add("year", f"{name} strong", Use.LOCATION, ahead * ahead**2 / (ahead**2 + 4))
-        sheet.add("year", f"{name} now", Use.LOCATION, (averages[3] - start) * unit * np.exp(-lead / 28))
-        sheet.add("year", f"{name} size", Use.SPREAD, np.log1p(np.abs(ahead)))
+        start = mean_of_levels(averages).take(view.origin)
+        ahead = (season.take(view.target) - start) * unit
+        square = ahead * ahead
+        sheet.add(YEAR, f"own {name}", Use.LOCATION, ahead)
+        sheet.add(YEAR, f"{name} seen once", Use.LOCATION, ahead * seen_once)
+        sheet.add(YEAR, f"{name} strong", Use.LOCATION, ahead * square / (square + 4))
+        sheet.add(YEAR, f"{name} now", Use.LOCATION, (averages[3].take(view.origin) - start) * now)
+        sheet.add(YEAR, f"{name} size", Use.SPREAD, np.log1p(np.abs(ahead)))
         if name == "month":
-            level = np.abs(grid.base[rows.series] + grid.level.take(origin)) * unit
-            share = (grid.profile.take(grid.latest_weekday(rows, rows.day)) * unit / (level + 3)).clip(-1, 1)
-            sheet.add("year", "by weekday", Use.LOCATION, 3 * ahead * share)
-            sheet.add("year", "by swing", Use.LOCATION, ahead * swing)
-            sheet.add("year", "so far", Use.LOCATION, (start - averages[120]) * unit)
-    known = np.minimum(weight.take(target), 1) * past.reachable
-    sheet.add("year", "known", Use.SPREAD, known * (1 - np.exp(-lead / 14)))
+            level = np.abs(past.grid.base.astype(np.float32)[view.rows.series] + view.level) * unit
+            share = (view.profile * unit / (level + 3)).clip(-1, 1)
+            sheet.add(YEAR, "by weekday", Use.LOCATION, 3 * ahead * share)
+            sheet.add(YEAR, "by swing", Use.LOCATION, ahead * swing)
+            sheet.add(YEAR, "so far", Use.LOCATION, (start - averages[120].take(view.origin)) * unit)
+    known = np.minimum(view.on(past.weight, view.day), 1) * past.reachable
+    sheet.add(YEAR, "known", Use.SPREAD, known * (1 - np.exp(-view.lead / 14)))
     _add_last_year(sheet, past)
+    _add_job_season(sheet, past)
 
 
 def _add_last_year(sheet: Sheet, past: EarlierYears) -> None:
     """The same weekday 52 weeks earlier, plus the growth since."""
-    grid, rows, origin = past.grid, past.rows, past.origin
-    target, same_weekday = grid.cells(rows.series, rows.day), grid.latest_weekday(rows, rows.day)
-    clean, usual = grid.adjusted + grid.profile, grid.level.take(origin) + grid.profile.take(same_weekday)
-    typical, itself = shifted(past.typical, 364), shifted(clean, 364)
+    grid, view = past.grid, past.view
+    typical, itself = shifted(past.typical, 364), shifted(grid.clean, 364)
     comparable = grid.seen * (grid.age > 371) * shifted(grid.seen, 364)
-    unit = past.unit * (grid.age.take(origin) > 385)
+    unit = past.unit * (view.age > 385) * view.on(grid.seen, past.year_before)
     guesses = {
-        "last year": typical.take(target) + average(clean - typical, 60, comparable).take(origin),
-        "last year's day": itself.take(target)
-        + weekday_average(clean - itself, 8, comparable).take(same_weekday),
+        "last year": typical.take(view.target)
+        + average(grid.clean - typical, 60, comparable).take(view.origin),
+        "last year's day": itself.take(view.target)
+        + weekday_average(grid.clean - itself, 8, comparable).take(view.weekday),
     }
-    was_seen = grid.seen.take(grid.cells(rows.series, np.maximum(rows.day - 364, grid.first)))
     for name, guess in guesses.items():
-        sheet.add("year", name, Use.LOCATION, ((guess - usual) * unit * was_seen).clip(-12, 12))
+        sheet.add(YEAR, name, Use.LOCATION, ((guess - view.level - view.profile) * unit).clip(-12, 12))
+
+
+def _add_job_season(sheet: Sheet, past: EarlierYears) -> None:
+    """The series' mean season, which is less noisy than each one's own."""
+    grid, view, month = past.grid, past.view, past.seasons["month"]
+    # In the scale of its own time: that of the days ahead is not known yet.
+    rises = ((month - shifted(month, 1)) / shifted(grid.scale, 336)).clip(-1, 1)
+    season = rises.mean(axis=0).cumsum()
+    start = mean_of_levels({days: average(season, days) for days in LEVEL_DAYS})
+    ahead = season.take(view.day) - start.take(view.origin_day)
+    sheet.add(YEAR, "job month", Use.LOCATION, ahead * past.reachable)

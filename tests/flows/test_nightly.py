@@ -178,7 +178,7 @@ def test_retention_spares_champion_rollback_targets_and_ledger(site, monkeypatch
     for number in range(1, 6):
         site.run(number, resynthesize=number == 2)
     assert site.versions() == sorted(int(path.stem) for path in site.folder.glob("models/*")) == [2, 5, 6]
-    assert len(list(site.home.glob("mlartifacts/**/*.npz"))) == 3
+    assert len(list(site.home.glob("mlartifacts/**/data/*.npz"))) == 3
     assert len(list(site.home.glob("mlartifacts/**/forecasts.csv"))) == 1
     assert site.ledger.read()["origin"].nunique() == len(site.runs()) == 6
     roll_back(site.job, site.home, 2)

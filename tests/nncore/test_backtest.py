@@ -27,7 +27,8 @@ def scrambled(frame, after, rng):
 def random_job(kind, rng):
     """Series of different ages with gaps, and inputs that tell something, so that synthesis keeps them."""
     series = OF_KIND[kind](3, int(rng.integers(450, 900)), rng.integers(1000))
-    hint = series.iloc[:, 0].diff() + rng.normal(0, series.iloc[:, 0].diff().std(), len(series))
+    surprise = series.iloc[:, 0].diff(7 if kind == "flow" else 1)
+    hint = surprise + rng.normal(0, surprise.std(), len(series))
     drivers = pd.DataFrame({"leader": hint.shift(-1).fillna(0).cumsum(), "noise": rng.normal(size=len(hint))})
     known = pd.DataFrame({"plan": hint})
     series.iloc[: rng.integers(200), 1] = np.nan

@@ -1,6 +1,7 @@
 import json
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,9 +9,12 @@ import pytest
 
 from nightcast import Forecaster
 from nncore.errors import ModelFileError
+from nncore.inputs.starting_net import shipped_starting_net
 from nncore.model_files import FORMAT_VERSION, load_model, save_model
 from nncore.settings import KINDS
-from tests.support.series import OF_KIND, driven, long
+from tests.support.series import OF_KIND, assert_sound, days_of, driven, long, sales
+
+RELEASED = Path(__file__).with_name("released")
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +50,34 @@ def test_the_file_is_plain_arrays_and_versioned_json(saved):
     with np.load(saved, allow_pickle=False) as archive:
         assert json.loads(archive["model.json"])["format_version"] == FORMAT_VERSION
         assert all(archive[name].dtype.kind in "fiub" for name in archive if name != "model.json")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_model_of_format_1_forecasts_as_it_did_and_takes_in_new_days(kind, tmp_path):
+    """The files and their forecasts were made by release 0.1.0."""
+    forecaster = Forecaster.load(RELEASED / f"format-1-{kind}.npz")
+    then = pd.read_csv(RELEASED / "format-1-forecasts.csv").query("kind == @kind")
+    table = forecaster.predict()
+    assert days_of(table) == list(then["date"])
+    np.testing.assert_allclose(
+        table[["q01", "q50", "q90"]], then[["q01", "q50", "q90"]], rtol=1e-4, atol=1e-4
+    )
+
+    next_day = table.query("step == 1").assign(value=table["q50"])[["series", "date", "value"]]
+    forecaster.update(next_day).save(tmp_path / "saved again.npz")
+    later = Forecaster.load(tmp_path / "saved again.npz").predict()
+    assert_sound(later)
+    assert (later["origin"] > table["origin"]).all()
+    pd.testing.assert_frame_equal(later, forecaster.predict())
+
+
+def test_a_model_keeps_its_own_starting_net(tmp_path, monkeypatch):
+    first = Forecaster(3, kind="flow").fit(sales())
+    first.save(tmp_path / "model.npz")
+    table = first.predict()
+    network = shipped_starting_net().network
+    monkeypatch.setitem(vars(network), "weights", np.zeros_like(network.weights))
+    pd.testing.assert_frame_equal(Forecaster.load(tmp_path / "model.npz").predict(), table)
 
 
 def test_a_later_format_asks_for_an_upgrade(tmp_path):

@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 from nightcast import Forecaster
+from nncore.metrics import pinball
 from nncore.settings import KINDS
 from nncore.table import LEVELS, QUANTILE_COLUMNS
 from tests.support.series import OF_KIND, WEEK, assert_sound, forecast, prices, sales, weekdays
@@ -136,6 +137,31 @@ def test_rare_sales_are_never_forecast_below_zero():
     table = forecast(sales(level=0.15), 7)
     assert_sound(table)
     assert (table["q01"] >= 0).all() and (table["q50"] < 0.5).all() and (table["q99"] > 0.5).any()
+
+
+def test_rare_and_busy_series_of_one_job_each_come_near_the_true_quantiles():
+    rates = np.tile([0.03, 0.1, 0.3, 3, 50], 3)
+    days = pd.date_range("2020-01-01", periods=1000)
+    series = pd.DataFrame(np.random.default_rng(0).poisson(rates, (1000, 15)), days).add_prefix("item ")
+    result = Forecaster(14).backtest(series, days[-281])
+    rate = rates[result.table["series"].str.removeprefix("item ").astype(int)]
+    truth = stats.poisson.ppf(LEVELS, rate[:, None])
+    ours, best = (
+        pd.Series(pinball(result.actual, quantiles)).groupby(rate).mean()
+        for quantiles in (result.table[QUANTILE_COLUMNS].to_numpy(), truth)
+    )
+    assert (ours < 1.15 * best).all()
+    assert (result.table["q99"] < 2 * truth[:, -1] + 3).all()
+
+
+def test_a_season_seen_once_is_partly_expected_again():
+    """Too few of the job's own days show the season's return for its links to learn that."""
+    series = sales(3, 385, level=400)
+    days = pd.date_range(series.index[0], periods=385 + 28)
+    season = 1 + 0.5 * np.exp(-((((np.arange(len(days)) - 50 + 182) % 365 - 182) / 15) ** 2))
+    table = forecast(series.mul(season[:385], axis=0), 28, kind="flow").query("series == 'shop0'")
+    rise = (table["q50"] / (400 * WEEK[table["date"].dt.day_of_week])).to_numpy()
+    assert 1.04 < rise[-7:].mean() < season[-7:].mean()
 
 
 @pytest.mark.parametrize("kind", ["auto", *KINDS])
