@@ -73,7 +73,7 @@ def test_an_mlflow_server_that_dies_in_mid_run_gets_the_record_later(site, tmp_p
         assert site.run(2).name == site.run(3).name == "Completed"
         assert [run.info.status for run in site.runs()] == ["FINISHED"] * 3
         assert (site.versions(), site.alias()) == ([2, 3], 3)
-        assert len(list(tmp_path.glob("server/artifacts/**/*.npz"))) == 2
+        assert len(list(tmp_path.glob("server/artifacts/**/data/*.npz"))) == 2
         served = site.load_champion().predict(long_table(closes().loc[: str(day(3))]))
     np.testing.assert_array_equal(served[QUANTILE_COLUMNS], site.ledger.latest()[QUANTILE_COLUMNS])
 
