@@ -33,6 +33,7 @@ class Fetched:
     problems: dict[str, str]
     revision: int
     notes: list[str] = field(default_factory=list)
+    held_out: dict[str, list[str]] = field(default_factory=dict)  # stored but not used, by store
 
 
 @dataclass(frozen=True)
@@ -59,16 +60,26 @@ def fetch(job: Job, folder: Path, as_of: date | None, now: datetime) -> Fetched:
         raise DataError(_nothing_available(job, intakes[0]))
     data = _dataset(job, folder, feeds, tracks, as_of)
     notes = [note for intake in intakes for note in intake.notes]
-    return Fetched(data, problems, revision, notes)
+    held_out = {
+        feed.store.folder.name: sorted(intake.held_out)
+        for feed, intake in zip(feeds, intakes, strict=True)
+        if intake.held_out
+    }
+    return Fetched(data, problems, revision, notes, held_out)
 
 
-def stored(job: Job, folder: Path, revision: int, as_of: date | None = None) -> Fetched:
-    """The data as it stood at `revision`. No source is contacted."""
+def stored(
+    job: Job, folder: Path, revision: int, as_of: date | None, held_out: dict[str, list[str]]
+) -> Fetched:
+    """The data as it stood at `revision`, less `held_out`. No source is contacted."""
     feeds = _feeds(job, folder)
     with _lock(folder):
         if not 1 <= revision <= (latest := _revision(feeds)):
             raise StoreError(f"Job {job.name!r} has no data revision {revision}; the latest is {latest}.")
-        tracks = [_wanted(job, feed, feed.store.tracks(revision), set()) for feed in feeds]
+        tracks = [
+            _wanted(job, feed, feed.store.tracks(revision), set(held_out.get(feed.store.folder.name, ())))
+            for feed in feeds
+        ]
     return Fetched(_dataset(job, folder, feeds, tracks, as_of), {}, revision)
 
 

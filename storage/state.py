@@ -60,6 +60,7 @@ class PastNight(BaseModel):
     as_of: date | None
     through: date
     revision: int
+    held_out: dict[str, list[str]] = {}  # series in that revision that the night did not use, by store
     digest: str
     action: Action
     reason: str

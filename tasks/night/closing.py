@@ -123,6 +123,7 @@ def _note_night(night: Night, inputs: Inputs, choice: Choice, number: int, uid: 
             as_of=night.as_of,
             through=through,
             revision=inputs.revision,
+            held_out=inputs.held_out,
             digest=inputs.digest,
             action=choice.action,
             reason=choice.reason,

@@ -45,6 +45,7 @@ class Inputs:
     data: Dataset
     digest: str
     revision: int
+    held_out: dict[str, list[str]]
     problems: dict[str, str]
     stale: dict[str, str]
     notes: list[str]  # repairs of the sources' data, which need no action
@@ -58,6 +59,7 @@ def gather(night: Night, fetched: Fetched, champion: Model | None = None) -> Inp
         data=data,
         digest=data.digest(),
         revision=fetched.revision,
+        held_out=fetched.held_out,
         problems=problems | fetched.problems,
         stale=stale_series(data, night.yesterday),
         notes=fetched.notes,

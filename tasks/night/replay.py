@@ -96,7 +96,7 @@ def repeat_night(job: Job, folder: Path, number: int) -> tuple[pd.DataFrame, pd.
         kept = f"nights {state.nights[0].number} to {state.nights[-1].number}" if state.nights else "none"
         raise StateError(f"{job.name} has no night {number} to repeat; it keeps {kept}.")
     model = saved = load_model(model_path(folder, version.number))
-    data, _ = screen(stored(job, folder, night.revision, night.as_of).data, saved.settings)
+    data, _ = screen(stored(job, folder, night.revision, night.as_of, night.held_out).data, saved.settings)
     if data.digest() != night.digest:
         raise StateError(
             f"The data of night {number} cannot be rebuilt: the job's inputs have changed since."

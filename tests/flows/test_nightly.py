@@ -27,6 +27,8 @@ from storage.status import job_status
 from storage.tracking.outbox import waiting_records
 from tasks.night.replay import repeat_night, replay
 from tasks.watcher import watching
+from tests.support.fake_yahoo import random_closes
+from tests.support.fake_yahoo import yahoo as yahoo
 from tests.support.services import Site, closes, day, free_port, long_table
 
 
@@ -183,6 +185,21 @@ def test_retention_spares_champion_rollback_targets_and_ledger(site, monkeypatch
     assert site.ledger.read()["origin"].nunique() == len(site.runs()) == 6
     roll_back(site.job, site.home, 2)
     assert len(site.load_champion().predict(long_table(history(5)))) == 6
+
+
+def test_a_night_that_held_a_symbol_out_can_be_repeated(prefect_server, yahoo, tmp_path):
+    site = Site.create(tmp_path)
+    site.config.write_text(f'[jobs.{site.name}]\nsource = {{ type = "yahoo", symbols = ["A", "B"] }}\n')
+    prices = random_closes(300)
+    yahoo.list("A", prices[:-2]), yahoo.list("B", prices[:-2] * 2)
+    site.run()
+    unlisted_split = prices / np.where(np.arange(300) < 298, 1, 3)
+    yahoo.list("A", unlisted_split), yahoo.list("B", prices * 2)
+    site.run()
+    repeated, _ = repeat_night(site.job, site.folder, 2)
+    assert list(repeated["series"]) == ["B"]
+    issued = site.ledger.read().query("night == 2")
+    np.testing.assert_array_equal(repeated[QUANTILE_COLUMNS], issued[QUANTILE_COLUMNS])
 
 
 def test_one_broken_series_of_a_hundred(prefect_server, tmp_path):
