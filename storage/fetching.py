@@ -69,10 +69,14 @@ def fetch(job: Job, folder: Path, as_of: date | None, now: datetime) -> Fetched:
 
 
 def stored(
-    job: Job, folder: Path, revision: int, as_of: date | None, held_out: dict[str, list[str]]
+    job: Job,
+    folder: Path,
+    revision: int,
+    as_of: date | None = None,
+    held_out: dict[str, list[str]] | None = None,
 ) -> Fetched:
     """The data as it stood at `revision`, less `held_out`. No source is contacted."""
-    feeds = _feeds(job, folder)
+    feeds, held_out = _feeds(job, folder), held_out or {}
     with _lock(folder):
         if not 1 <= revision <= (latest := _revision(feeds)):
             raise StoreError(f"Job {job.name!r} has no data revision {revision}; the latest is {latest}.")

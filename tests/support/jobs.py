@@ -17,7 +17,7 @@ def write_job(folder, text):
 
 def fetch_job(folder, text, as_of=None, now=NOW, revision=None):
     job, state, as_of = write_job(folder, text), folder / "state", as_of and date.fromisoformat(as_of)
-    return fetch(job, state, as_of, now) if revision is None else stored(job, state, revision, as_of, {})
+    return fetch(job, state, as_of, now) if revision is None else stored(job, state, revision, as_of)
 
 
 def fetch_symbols(folder, *symbols, **options):
