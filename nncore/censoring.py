@@ -6,7 +6,7 @@ With zeros read that way, rare and busy series have misses of one shape, and can
 import numpy as np
 
 from nncore.arrays import Floats
-from nncore.frame import compress
+from nncore.frame import compress, spread_of
 from nncore.inputs.sheet import UNTRAINED, Sheet, Use
 from nncore.inputs.starting_net import TOTALS, starting_chance, starting_shape
 from nncore.rows import Rows
@@ -22,7 +22,7 @@ def uncensored(sheet: Sheet, rows: Rows, outcomes: Floats) -> Floats:
     if not len(zeros) or TOTALS[Use.LOCATION] not in sheet.columns:
         return outcomes
     location, log_spread = (sheet.columns[column][zeros] for column in TOTALS.values())
-    start = frame[zeros].adjusted(location, np.exp(log_spread.clip(-3, 3)))
+    start = frame[zeros].adjusted(location, spread_of(log_spread))
     edge = start.to_target(start.least / 2).astype(np.float64)
     share = (rows.day[zeros] * _BY_DAY + rows.series[zeros] * _BY_SERIES) % 1
     drawn = np.minimum(starting_shape((share * starting_chance(edge)).clip(1e-60, 1 - 1e-9)), edge)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nncore.arrays import Floats, Ints
+from nncore.frame import spread_of
 from nncore.inputs.sheet import Sheet, Use
 from nncore.inputs.starting_net import trust_in
 from nncore.ridge import DROPPED, Ridge
@@ -38,7 +39,7 @@ class Direct:
     log_spread: Links
 
     def __call__(self, sheet: Sheet) -> tuple[Floats, Floats]:
-        return self.location(sheet), _spread(self.log_spread(sheet))
+        return self.location(sheet), spread_of(self.log_spread(sheet))
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +71,7 @@ def fit_direct(
     known = (like.location, like.log_spread) if like else (None, None)
     spreads = _ridge(sheet, Use.SPREAD, known[1], days)
     # Days that are expected to scatter widely say less about the location.
-    calm = _spread(-0.75 * spreads.start @ spreads.inputs)
+    calm = spread_of(-0.75 * spreads.start @ spreads.inputs)
     calm /= calm.mean()
     aim = target * calm
 
@@ -83,13 +84,13 @@ def fit_direct(
         )
 
     def gamma_step(fitted: Floats) -> Floats:
-        return np.asarray((size / _spread(fitted)).clip(0, 5) - 1)
+        return np.asarray((size / spread_of(fitted)).clip(0, 5) - 1)
 
     location = _solve(_ridge(sheet, Use.LOCATION, known[0], days, calm), huber_step, known[0], by_group)
     centre = location.unseen / calm
     size = np.abs(target - centre)
     log_spread = _solve(spreads, gamma_step, known[1], by_group)
-    spread = _spread(log_spread.unseen)
+    spread = spread_of(log_spread.unseen)
     # The pinball loss goes as the root of the location's squared error, and a quarter of the spread's.
     worth = {
         group: 1 - (1 + location.worth.get(group, 0)) ** -0.5 / (1 + log_spread.worth.get(group, 0) / 4)
@@ -99,10 +100,6 @@ def fit_direct(
     return DirectFit(
         direct, centre, spread, (target - centre) / spread, worth, location.kept | log_spread.kept
     )
-
-
-def _spread(logarithm: Floats) -> Floats:
-    return np.asarray(np.exp(logarithm.clip(-3, 3)))
 
 
 def _ridge(sheet: Sheet, use: Use, known: Links | None, days: Ints, weights: Floats | int = 1) -> Ridge:
@@ -139,9 +136,7 @@ def _solve(
         weights = ridge.solve(penalties)
     worth = {}
     if not known:
-        penalties = ridge.common_penalties()
-    if not known and by_group:
-        penalties, gains = ridge.choose_penalties(penalties)
+        penalties, gains = ridge.choose_penalties(by_group)
         worth = {group: max(gain / (float(step.var()) + 1e-9), -0.5) for group, gain in gains.items()}
     used = penalties < DROPPED
     columns = [column for column, is_used in zip(ridge.columns, used, strict=True) if is_used]

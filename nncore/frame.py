@@ -18,6 +18,10 @@ def compress(values: Floats, power: float) -> Floats:
     return values if power == 1 else np.copysign(np.abs(values) ** power, values)
 
 
+def spread_of(logarithm: Floats) -> Floats:
+    return np.asarray(np.exp(logarithm.clip(-3, 3)))
+
+
 @dataclass(frozen=True, eq=False)
 class Frame:
     """target = (compress(value + shift) - anchor) / scale, all known at each row's origin.

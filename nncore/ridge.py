@@ -50,10 +50,14 @@ class Ridge:
         weights = self._tempered(self._without_each_period(penalties), penalties)
         return np.concatenate([w @ self.inputs[:, p] for w, p in zip(weights, self._periods, strict=True)])
 
-    def choose_penalties(self, alike: Floats) -> tuple[Floats, dict[str, float]]:
-        """From `common_penalties`, each group kept, freed or dropped. Also each group's gain."""
+    def choose_penalties(self, by_group: bool) -> tuple[Floats, dict[str, float]]:
+        """One penalty for all; with `by_group`, each group then kept, freed or dropped. Also their gains."""
         groups = np.array([column.group for column in self.columns])
-        common, penalties, gains = float(alike.max(initial=0)), alike.copy(), {}
+        common = self._common_penalty()
+        penalties = np.full(len(groups), common)
+        if not by_group:
+            return penalties, {}
+        gains = {}
         for group in reversed(dict.fromkeys(groups.tolist())):
             losses = {
                 penalty: self._losses(np.where(groups == group, penalty, penalties))
@@ -75,12 +79,11 @@ class Ridge:
             penalties[rare] = penalties[rare].clip(0, _HOLIDAY_PENALTY)
         return penalties, gains
 
-    def common_penalties(self) -> Floats:
-        """One for all, the strongest that is within a standard error of the best: the future drifts too."""
+    def _common_penalty(self) -> float:
+        """The strongest that is within a standard error of the best: the future drifts too."""
         losses = {penalty: self._losses(np.full(len(self.columns), penalty)) for penalty in _PENALTIES}
         least = min(losses.values(), key=np.sum)
-        fair = [p for p, loss in losses.items() if loss is least or not _is_evident(loss - least, 1)]
-        return np.full(len(self.columns), max(fair))
+        return max(p for p, loss in losses.items() if loss is least or not _is_evident(loss - least, 1))
 
     def _leans_on_net(self, penalties: Floats) -> bool:
         """The starting net takes an outside series' effect for noise, so a job with one goes its own way."""

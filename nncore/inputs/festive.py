@@ -24,7 +24,8 @@ def add_festive_inputs(sheet: Sheet, view: View) -> None:
         sheet.add(_FESTIVE, f"first {name}", Use.LOCATION, marks[day] * view.first_year)
     # The level of those weeks says little about the weeks after.
     ordinary = grid.judged * np.where(festive, np.float32(0.02), np.float32(1))
-    without, within = (average(grid.adjusted, 5, seen, grid.levels[120]) for seen in (ordinary, grid.judged))
+    without = average(grid.adjusted, 5, ordinary, grid.levels[120])
+    within = grid.average(grid.adjusted, 5, grid.levels[120])
     rebound = (without.take(origin) - within.take(origin)) / view.scale
     sheet.add(_FESTIVE, "rebound", Use.LOCATION, rebound.clip(-8, 8) * ~festive[day])
 

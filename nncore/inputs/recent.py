@@ -32,15 +32,13 @@ def _add_shape(sheet: Sheet, view: View) -> None:
     grid = view.grid
     miss = (grid.miss / shifted(grid.scale, 1)).clip(-4, 4)
     marks = {
-        "skew": (3 * np.tanh(miss) - 1.5 * miss, 1, 0),
-        "near misses": (np.abs(miss) < 0.5, 4, 1.3),
-        "spikes": (miss > 2, 10, 0.7),
-        "dips": (miss < -2, 10, 0.7),
+        "skew": 3 * np.tanh(miss) - 1.5 * miss,
+        "near misses": np.float32(4) * (np.abs(miss) < 0.5) - 1.3,
+        "spikes": np.float32(10) * (miss > 2) - 0.7,
+        "dips": np.float32(10) * (miss < -2) - 0.7,
     }
-    for name, (mark, gain, usual) in marks.items():
-        sheet.add(
-            RECENT, name, Use.ALL, grid.average(gain * mark.astype(np.float32) - usual, 300).take(view.origin)
-        )
+    for name, mark in marks.items():
+        sheet.add(RECENT, name, Use.ALL, grid.average(mark, 300).take(view.origin))
 
 
 def add_usual_inputs(sheet: Sheet, view: View, swing: Floats) -> None:
