@@ -38,7 +38,7 @@ lock:
 PEERS := .venv-peers
 BENCH := $(BIN)/python -m benchmarks $(if $(DATA),--data=$(DATA)) $(OPTIONS)
 
-.PHONY: peers bench bench-quick bench-wide starting-weights
+.PHONY: peers bench bench-quick bench-wide starting-weights starting-net world-calendars
 
 peers: $(PEERS)/ready
 
@@ -62,6 +62,12 @@ bench-quick: $(READY) peers
 
 starting-weights: $(READY) peers
 	$(BIN)/python -m benchmarks.starting_weights $(DATA)
+
+starting-net: $(READY)
+	$(BIN)/python -m benchmarks.starting_net
+
+world-calendars: $(READY)
+	$(BIN)/python -m benchmarks.world_calendars
 
 # For example: make bench-wide OPTIONS="--series 1,20 --days 252"
 bench-wide: $(READY)

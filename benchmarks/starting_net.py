@@ -1,7 +1,9 @@
 """Trains the flows' starting net on generated panels. Adding real ones gained nothing on other real ones."""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from multiprocessing import get_context
 
 import numpy as np
 import pandas as pd
@@ -13,17 +15,18 @@ from nncore.dataset import Dataset
 from nncore.frame import compress
 from nncore.inputs.recipe import FORMULAS, Recipe
 from nncore.inputs.sheet import OTHERS, RECENT, UNTRAINED, Column, Sheet, Use
-from nncore.inputs.starting_net import StartingNet, starting_shape
+from nncore.inputs.starting_net import WEIGHTS, StartingNet, starting_shape
 from nncore.kernel import make_patterns
 from nncore.network import new_network
 from nncore.samples import Windows, sliding_windows
 from nncore.table import LEVELS
 from nncore.training import AdamW
+from nncore.workers import with_serial_blas
 
-HIDDEN = (48, 24)
-PANELS, PATTERNS = 14_000, 400
+HIDDEN = (96, 64, 32)
+PANELS, PATTERNS, PARTS = 24_000, 400, 20
 HORIZONS = (2, 7, 14, 28, 28, 28, 56, 90, 365)
-STEPS, BATCH, RATE, DECAY = 60_000, 1024, 0.003, 0.1
+STEPS, BATCH, RATE, DECAY = 120_000, 1024, 0.0015, 0.1
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,18 @@ def lessons(panels: Iterable[Windows]) -> Lessons:
         keys = [column.key for column in windows.sheet.columns]
         parts.append((windows.sheet.matrix(tuple(keys)).T.astype(np.float16, order="C"), _facts(windows)))
     return Lessons(keys, *map(np.concatenate, zip(*parts, strict=True)))
+
+
+@with_serial_blas
+def _part(seed: int, panels: int) -> Lessons:
+    return lessons(made_windows(panels, np.random.default_rng([seed, PARTS])))
+
+
+def made_lessons(panels: int) -> Lessons:
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        parts = list(pool.map(_part, range(PARTS), [panels // PARTS] * PARTS))
+    columns, facts = np.concatenate([p.columns for p in parts]), np.concatenate([p.facts for p in parts])
+    return Lessons(parts[0].keys, columns, facts)
 
 
 def _facts(windows: Windows) -> Floats:
@@ -88,9 +103,10 @@ def untrained(sheet: Sheet, rng: np.random.Generator) -> StartingNet:
     return StartingNet(network, tuple(column.key for column in moving + widening + traits), len(moving))
 
 
+@with_serial_blas
 def starting_net(panels: int = PANELS, steps: int = STEPS) -> StartingNet:
     rng = np.random.default_rng(0)
-    net, course = untrained(next(made_windows(1, rng)).sheet, rng), lessons(made_windows(panels, rng))
+    net, course = untrained(next(made_windows(1, rng)).sheet, rng), made_lessons(panels)
     network, trainer = net.network, AdamW(decay=DECAY, batch=BATCH, averaging=1)
     order = [course.keys.index(key) for key in net.keys]
     for step in range(steps):
@@ -107,3 +123,7 @@ def starting_net(panels: int = PANELS, steps: int = STEPS) -> StartingNet:
         # The trainer lowers a squared error. Against these targets, that has the slopes of our loss.
         trainer.epoch(network, make_patterns(inputs, (outputs - terms).T), rng)
     return net
+
+
+if __name__ == "__main__":
+    starting_net().save(WEIGHTS)

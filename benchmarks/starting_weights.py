@@ -1,4 +1,4 @@
-"""`python -m benchmarks.starting_weights DATA` fits the prices' starting weights and the flows' net."""
+"""`python -m benchmarks.starting_weights DATA` fits the prices' starting weights."""
 
 import json
 from collections.abc import Iterable
@@ -11,12 +11,10 @@ import typer
 from scipy.optimize import minimize
 
 from benchmarks import training_sets
-from benchmarks.starting_net import starting_net
 from nncore.arrays import Floats
 from nncore.dataset import Dataset
 from nncore.inputs.recipe import Recipe
 from nncore.inputs.sheet import UNTRAINED, Use
-from nncore.inputs.starting_net import WEIGHTS
 from nncore.inputs.starting_weights import TABLE
 from nncore.samples import sliding_windows
 from nncore.workers import with_serial_blas
@@ -95,7 +93,6 @@ def main(data: Path) -> None:
     # Where prices will go does not carry over from one market or decade to the next.
     del table["price"][Use.LOCATION.name]
     TABLE.write_text(json.dumps(table, indent=1) + "\n")
-    starting_net().save(WEIGHTS)
 
 
 if __name__ == "__main__":

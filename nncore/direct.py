@@ -9,11 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nncore.arrays import Floats, Ints
+from nncore.arrays import Floats
 from nncore.frame import spread_of
 from nncore.inputs.sheet import Sheet, Use
 from nncore.inputs.starting_net import trust_in
 from nncore.ridge import DROPPED, Ridge
+from nncore.rows import Rows
 
 PERIODS = 5
 _HUBER = 1.3
@@ -62,14 +63,14 @@ class _Solution:
 
 
 def fit_direct(
-    sheet: Sheet, target: Floats, days: Ints, like: Direct | None = None, by_group: bool = True
+    sheet: Sheet, target: Floats, rows: Rows, like: Direct | None = None, by_group: bool = True
 ) -> DirectFit:
-    """Patterns are in order of `days`. With `like`, keep its columns and penalties instead of choosing.
+    """Patterns are in order of their days. With `like`, keep its columns and penalties instead of choosing.
 
     Without `by_group`, all groups stay, under one penalty.
     """
     known = (like.location, like.log_spread) if like else (None, None)
-    spreads = _ridge(sheet, Use.SPREAD, known[1], days)
+    spreads = _ridge(sheet, Use.SPREAD, known[1], rows)
     # Days that are expected to scatter widely say less about the location.
     calm = spread_of(-0.75 * spreads.start @ spreads.inputs)
     calm /= calm.mean()
@@ -86,7 +87,7 @@ def fit_direct(
     def gamma_step(fitted: Floats) -> Floats:
         return np.asarray((size / spread_of(fitted)).clip(0, 5) - 1)
 
-    location = _solve(_ridge(sheet, Use.LOCATION, known[0], days, calm), huber_step, known[0], by_group)
+    location = _solve(_ridge(sheet, Use.LOCATION, known[0], rows, calm), huber_step, known[0], by_group)
     centre = location.unseen / calm
     size = np.abs(target - centre)
     log_spread = _solve(spreads, gamma_step, known[1], by_group)
@@ -102,7 +103,7 @@ def fit_direct(
     )
 
 
-def _ridge(sheet: Sheet, use: Use, known: Links | None, days: Ints, weights: Floats | int = 1) -> Ridge:
+def _ridge(sheet: Sheet, use: Use, known: Links | None, rows: Rows, weights: Floats | int = 1) -> Ridge:
     starts = sheet.starts.get(use, {})
     # A column that is all zeros teaches nothing, but its starting weight will count once it is not.
     columns = [
@@ -119,8 +120,8 @@ def _ridge(sheet: Sheet, use: Use, known: Links | None, days: Ints, weights: Flo
     for row, column in zip(inputs, columns, strict=False):
         np.multiply(sheet.columns[column], weights, out=row)
     start = np.array([*(starts.get(column.key, 0) for column in columns), 0], np.float32)
-    cuts = np.searchsorted(days, days[np.arange(1, PERIODS) * len(days) // PERIODS])
-    return Ridge(columns, inputs, start, cuts, trust_in(days))
+    cuts = np.searchsorted(rows.day, rows.day[np.arange(1, PERIODS) * len(rows) // PERIODS])
+    return Ridge(columns, inputs, start, cuts, trust_in(rows))
 
 
 def _solve(

@@ -8,7 +8,8 @@ from nncore.arrays import Floats, Ints, Mask
 
 _LARGEST_TARGET = 100
 _LARGEST_LOG_MOVE = 12
-_ARRAYS = ("anchor", "scale", "shift", "floor", "least")
+_HAIR = 0.01
+_ARRAYS = ("anchor", "scale", "shift", "floor", "least", "whole")
 
 
 def compress(values: Floats, power: float) -> Floats:
@@ -27,6 +28,7 @@ class Frame:
     """target = (compress(value + shift) - anchor) / scale, all known at each row's origin.
 
     No forecast goes under `floor`. A flow that has been zero is never forecast between zero and `least`.
+    `whole` is the share of its values that are whole numbers.
     """
 
     power: float
@@ -35,6 +37,7 @@ class Frame:
     shift: Floats
     floor: Floats
     least: Floats
+    whole: Floats
 
     def __getitem__(self, rows: Ints | Mask | slice) -> "Frame":
         return Frame(self.power, *(getattr(self, name)[rows] for name in _ARRAYS))
@@ -57,7 +60,16 @@ class Frame:
         if self.least.any():
             least = self.least[:, None]
             values = np.where((values > 0) & (values < least), least * (values > least / 2), values)
-        return np.asarray(values)
+        return _drawn_to_whole(values, self.whole[:, None]) if self.whole.any() else np.asarray(values)
+
+
+def _drawn_to_whole(values: Floats, share: Floats) -> Floats:
+    """A count's quantiles are whole. Each stays a hair to its side, or ties would inflate the coverage."""
+    nearest = values.round()
+    size = np.abs(values - nearest)
+    return np.asarray(
+        nearest + np.copysign(np.maximum((size - share / 2) / (1 - share), _HAIR * size), values - nearest)
+    )
 
 
 def join_frames(frames: list[Frame]) -> Frame:

@@ -29,8 +29,8 @@ from nncore.scaling import Scaler
 from nncore.settings import Settings
 
 # The inputs' formulas belong to the format: weights mean nothing beside other inputs.
-# Version 1 is version 2 without a starting net, so it opens as it is.
-FORMAT_VERSION = 2
+# Earlier versions open as they are: a recipe names its formulas and holds its own starting net.
+FORMAT_VERSION = 3
 _DOCUMENT = "model.json"
 _TYPES = {
     kind.__name__: kind

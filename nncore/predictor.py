@@ -15,6 +15,7 @@ from nncore.inputs.recipe import Recipe
 from nncore.inputs.sheet import UNTRAINED, Sheet
 from nncore.inputs.starting_net import starting_shape, trust_in
 from nncore.network import Network
+from nncore.rows import Rows
 from nncore.table import LEVELS, MEDIAN
 
 NET = "net"
@@ -43,12 +44,12 @@ class Predictor:
     error_growth: float = 0.0  # of a regression on plain values, with the step ahead
     trust: float = 1.0  # in the nets, against the classes' plain shares
 
-    def tempered(self, days: Ints) -> "Predictor":
+    def tempered(self, rows: Rows) -> "Predictor":
         """A short history shows one stretch of a flow's ways, so the starting net's shape keeps a share."""
         recipe = self.recipe
         if not recipe.starting_net or recipe.known or recipe.drivers or self.coding.target:
             return self
-        trust = trust_in(days)
+        trust = trust_in(rows)
         return replace(self, classes=self.classes.blended(starting_shape, trust), trust=trust)
 
     def net_frame(self, sheet: Sheet) -> Frame:

@@ -13,9 +13,12 @@ from nncore.inputs.recipe import Recipe
 from nncore.inputs.sheet import NO_CHANGE, UNTRAINED, Sheet
 from nncore.rows import Rows, sliding_rows
 
-MOST_PATTERNS = 100_000
+# The starting net leaves a job less to learn.
+_MOST_PATTERNS, _MOST_AFTER_STARTING_NET = 100_000, 60_000
 FEWEST_PATTERNS = 20
 _HELD_OUT_SHARE, _LONGEST_HELD_OUT = 0.15, 500
+# A few horizons of a few series are mostly luck, so a small job sets more aside.
+_FAIR_HORIZONS, _FAIR_VALUES, _LARGEST_SHARE = 8, 10_000, 0.3
 _YOUNG_DAYS, _YOUNG_SHARE = 90, 0.3
 _FLAT = 1e-18
 
@@ -52,7 +55,7 @@ class Windows:
         return self.sheet.frames[UNTRAINED].to_target(self.taught)
 
     def fit_direct(self, like: Direct | None = None, by_group: bool = True) -> DirectFit:
-        return fit_direct(self.sheet, self.training_target(), self.rows.day, like, by_group)
+        return fit_direct(self.sheet, self.training_target(), self.rows, like, by_group)
 
 
 def windows_of(recipe: Recipe, data: Dataset, rows: Rows) -> Windows:
@@ -73,20 +76,23 @@ def windows_of(recipe: Recipe, data: Dataset, rows: Rows) -> Windows:
 
 
 def sliding_windows(
-    recipe: Recipe, data: Dataset, horizon: int, rng: np.random.Generator, most: int = MOST_PATTERNS
+    recipe: Recipe, data: Dataset, horizon: int, rng: np.random.Generator, most: int | None = None
 ) -> Windows:
+    most = most or (_MOST_AFTER_STARTING_NET if recipe.starting_net else _MOST_PATTERNS)
     rows = sliding_rows(data.series, horizon, most, rng)
     if recipe.starting_net:
         # A flow's first weeks miss in ways that never come back, so only recent ones are kept.
         age = rows.origin - data.series.days[data.series.offsets[rows.series]]
         is_young = age < min(_YOUNG_DAYS, _YOUNG_SHARE * age.max(initial=0))
-        rows = rows[~is_young | (rows.day > period_ends(data)[1])]
+        rows = rows[~is_young | (rows.day > period_ends(data, horizon)[1])]
     return windows_of(recipe, data, rows)
 
 
-def period_ends(data: Dataset) -> tuple[int, int]:
+def period_ends(data: Dataset, horizon: int) -> tuple[int, int]:
     """The last training day and the last validation day; the test days follow."""
     first = int(data.series.days.min())
     days = first + np.flatnonzero(np.bincount(data.series.days - first))
-    held_out = max(min(int(len(days) * _HELD_OUT_SHARE), _LONGEST_HELD_OUT), 1)
-    return int(days[max(-1 - 2 * held_out, -len(days))]), int(days[max(-1 - held_out, -len(days))])
+    validating = max(min(int(len(days) * _HELD_OUT_SHARE), _LONGEST_HELD_OUT), 1)
+    fair = min(_FAIR_HORIZONS * horizon, _FAIR_VALUES // len(data.series), int(len(days) * _LARGEST_SHARE))
+    held_out = max(validating, min(fair, _LONGEST_HELD_OUT))
+    return int(days[max(-1 - held_out - validating, -len(days))]), int(days[max(-1 - held_out, -len(days))])

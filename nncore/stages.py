@@ -32,7 +32,7 @@ from nncore.verification import Exam, assess
 from nncore.workers import with_serial_blas
 
 Progress = Callable[[str], None]
-_SUFFICIENT_PATTERNS, _SUFFICIENT_FOR_GROWTH = 20_000, 8000
+_SUFFICIENT_PATTERNS, _SUFFICIENT_FOR_GROWTH = 20_000, 4000
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +87,7 @@ class Trained:
 def build_samples(data: Dataset, settings: Settings) -> Sample:
     """Choose the kind and the input groups, and build the patterns."""
     rng = np.random.default_rng(settings.seed)
-    last_training_day, last_seen_day = period_ends(data)
+    last_training_day, last_seen_day = period_ends(data, settings.horizon)
     if settings.kind == "auto":
         kind, kind_losses = choose_kind(data.until(to_date(last_seen_day)), settings.horizon, rng)
     else:
@@ -145,7 +145,7 @@ def train(sample: Sample, structure: Structure) -> Trained:
         nets=tuple(found.net for found in fits),
         epochs=tuple(found.best_epoch for found in fits),
         baselines=fit_baselines(seen.sheet, seen.rows.step, seen.outcomes),
-    ).tempered(seen.rows.day)
+    ).tempered(seen.rows)
     if sample.coding.target:
         held_out = seen[sample.training :]
         predictor = predictor.with_errors_on(held_out.sheet, held_out.outcomes)

@@ -27,7 +27,7 @@ from nncore.workers import with_serial_blas
 
 _MOST_NEW, _SUFFICIENT_VALUES = 20_000, 2500
 # Series to draw, and old patterns to rehearse. The starting net leaves the nets less to keep up with.
-_LESSON, _LESSON_AFTER_STARTING_NET = (16, 1000), (4, 500)
+_LESSON, _LESSON_AFTER_STARTING_NET = (16, 1000), (4, 200)
 _GENTLE_RATE = 2e-4
 _FEWEST_CONTEST_DAYS, _CONTEST_ROWS = 5, 20_000
 
@@ -60,7 +60,7 @@ def refitted(predictor: Predictor, windows: Windows, seed: int) -> Predictor:
         classes=predictor.classes if coding.target else classes,
         nets=tuple(found.net for found in fits),
         baselines=fit_baselines(windows.sheet, windows.rows.step, windows.outcomes),
-    ).tempered(windows.rows.day)
+    ).tempered(windows.rows)
 
 
 @with_serial_blas

@@ -4,11 +4,11 @@ import numpy as np
 
 from nncore.almanac import Almanac
 from nncore.arrays import Ints, Mask
-from nncore.inputs.sheet import Sheet, Use
+from nncore.inputs.sheet import FESTIVE, Sheet, Use
 from nncore.inputs.smoothing import average
 from nncore.inputs.view import View
 
-_FESTIVE, _PUBLIC = "festive weeks", "public holidays"
+_PUBLIC = "public holidays"
 
 
 def is_year_end(facts: Almanac) -> Mask:
@@ -20,14 +20,14 @@ def add_festive_inputs(sheet: Sheet, view: View) -> None:
     date, from_easter = grid.facts.date, grid.facts.from_easter
     festive = (date >= 1222) | (date <= 107) | ((from_easter >= -6) & (from_easter <= 2))
     for name, marks in (("festive", festive), ("year end", is_year_end(grid.facts))):
-        sheet.add(_FESTIVE, name, Use.ALL, marks[day])
-        sheet.add(_FESTIVE, f"first {name}", Use.LOCATION, marks[day] * view.first_year)
+        sheet.add(FESTIVE, name, Use.ALL, marks[day])
+        sheet.add(FESTIVE, f"first {name}", Use.LOCATION, marks[day] * view.first_year)
     # The level of those weeks says little about the weeks after.
     ordinary = grid.judged * np.where(festive, np.float32(0.02), np.float32(1))
     without = average(grid.adjusted, 5, ordinary, grid.levels[120])
     within = grid.average(grid.adjusted, 5, grid.levels[120])
     rebound = (without.take(origin) - within.take(origin)) / view.scale
-    sheet.add(_FESTIVE, "rebound", Use.LOCATION, rebound.clip(-8, 8) * ~festive[day])
+    sheet.add(FESTIVE, "rebound", Use.LOCATION, rebound.clip(-8, 8) * ~festive[day])
 
 
 def add_public_holiday_inputs(sheet: Sheet, view: View, public: Ints) -> None:

@@ -34,7 +34,7 @@ class FlowGrid:
         compressed = compress(panel.values, POWER)
         # Taking the first value off keeps float32 precise for large, steady series.
         self.base = compressed[panel.offsets[:-1]]
-        cells = panel.series * np.int64(self.shape[1]) + (panel.days - self.first)
+        self.cells = cells = panel.series * np.int64(self.shape[1]) + (panel.days - self.first)
         self.seen, self.raw = np.zeros(self.shape, np.float32), np.zeros(self.shape, np.float32)
         self.seen.ravel()[cells] = 1
         self.raw.ravel()[cells] = compressed - self.base[panel.series]

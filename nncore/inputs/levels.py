@@ -21,7 +21,8 @@ def add_level_inputs(sheet: Sheet, panel: Panel, rows: Rows, at: Ints, window: i
     low, width = _range_so_far(panel, at)
     naive = sheet.frames[NO_CHANGE]
     floor = np.where((naive.power == 0) & (low > 0), 0, naive.floor)
-    sheet.frames[UNTRAINED] = Frame(1.0, low, width, np.zeros(len(rows)), floor, np.zeros(len(rows)))
+    nothing = np.zeros(len(rows))
+    sheet.frames[UNTRAINED] = Frame(1.0, low, width, nothing, floor, nothing, nothing)
     for lag in range(window):
         values = panel.values[np.maximum(at - lag, panel.offsets[rows.series])]
         sheet.add(RECENT, f"{lag} days back", Use.HIDDEN, (values - low) / width)

@@ -34,7 +34,7 @@ def naive_frames(kind: Kind, changes: Changes, rows: Rows, at: Ints) -> dict[str
         if panel.values.min() <= 0:
             shift, scale = _straightened(changes, at, scale)
     week_before = rows.day - (rows.day - rows.origin + 6) // 7 * 7
-    no_change = Frame(power, compress(last + shift, power), scale, shift, floor, least)
+    no_change = Frame(power, compress(last + shift, power), scale, shift, floor, least, np.zeros(count))
     seasonal = compress(panel.values[panel.as_of(rows.series, week_before)] + shift, power)
     return {NO_CHANGE: no_change, SEASONAL_NAIVE: replace(no_change, anchor=seasonal)}
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from nncore.arrays import Floats, Ints
 from nncore.inputs.sheet import OTHERS, RECENT, Sheet, Use
-from nncore.inputs.smoothing import average, shifted, weekday_average
+from nncore.inputs.smoothing import average, median_of_three, shifted, weekday_average
 from nncore.inputs.view import View
 
 
@@ -109,6 +109,12 @@ def _add_profiles(sheet: Sheet, view: View) -> None:
     long = weekday_average(grid.clean - grid.levels[3], 100, grid.judged).take(view.weekday)
     sheet.add(RECENT, "profile 100", Use.LOCATION, ((long - profile) / scale).clip(-6, 6))
     sheet.add(RECENT, "profile", Use.ALL, profile / scale / 3)
+    middle = median_of_three(grid.filled, shifted(grid.filled, 7), shifted(grid.filled, 14)).take(
+        view.weekday
+    )
+    sheet.add(
+        RECENT, "middle of three weeks", Use.LOCATION, ((middle - profile - view.level) / scale).clip(-8, 8)
+    )
     last_week = (grid.miss.take(view.weekday) / scale).clip(-4, 4)
     sheet.add(RECENT, "last week", Use.LOCATION, last_week * view.soon / 2)
     shared = _job_mean(view, grid.profile / grid.scale, view.latest(view.day))

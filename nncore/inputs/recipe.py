@@ -23,7 +23,7 @@ from nncore.panel import Panel
 from nncore.record import Kind
 from nncore.rows import Rows
 
-FORMULAS = 2
+FORMULAS = 3
 # Bounds memory. Job-wide means are taken within a batch, which is plenty for a mean.
 _BATCH_SERIES = 128
 

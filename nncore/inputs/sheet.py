@@ -11,6 +11,7 @@ from nncore.frame import Frame, join_frames
 
 UNTRAINED, NO_CHANGE, SEASONAL_NAIVE = "untrained net", "no change", "seasonal naive"
 RECENT, OTHERS, YEAR, HOLIDAYS = "recent values", "other series", "year", "holidays"
+FESTIVE = "festive weeks"
 DRIVER, KNOWN = "driver ", "known "
 _LEAST_INPUT, _LARGEST_INPUT = np.float32(-30), np.float32(30)
 

@@ -4,24 +4,39 @@ How far to trust the last days, or last year, depends on the series, and one job
 """
 
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 
-from nncore.arrays import Floats, Ints
-from nncore.inputs.sheet import OTHERS, RECENT, STARTING, YEAR, Column, Sheet, Use, group_of
+from nncore.arrays import Floats
+from nncore.inputs.sheet import (
+    FESTIVE,
+    HOLIDAYS,
+    OTHERS,
+    RECENT,
+    STARTING,
+    YEAR,
+    Column,
+    Sheet,
+    Use,
+    group_of,
+)
 from nncore.network import Network
-from nncore.threads import do_both
+from nncore.rows import Rows
+from nncore.threads import in_parallel
 
 WEIGHTS = Path(__file__).with_suffix(".npz")
 TOTALS = {use: Column(RECENT, f"whole {name}", Use.HIDDEN) for use, name in STARTING.items()}
 # A job only rescales these groups' sums. Calendars differ by place, so their columns keep links of their own.
 _SUMMED_UP = (RECENT, OTHERS, YEAR)
-_DOUBT_DAYS = 450
+# Too few days to say how widely they scatter.
+_RARE_DAYS = (HOLIDAYS, FESTIVE)
+_DOUBT_DAYS, _ENOUGH_SERIES = 1100, 35
 _REACH = 4
-_BLOCK = 4096  # patterns whose signals fit the processor's cache
+_BLOCK = 2048  # patterns whose signals fit the processor's cache
+_FEW_BLOCKS = 3  # on which threads would only wait for each other
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,9 +76,12 @@ class StartingNet:
                     np.einsum("ij,ij->j", weights[outputs], columns[outputs], out=sums[row, block])
 
         starts = range(0, len(sheet), _BLOCK)
-        do_both(partial(add_blocks, starts[::2]), partial(add_blocks, starts[1::2]), at_once=len(starts) > 4)
+        if len(starts) > _FEW_BLOCKS:
+            in_parallel(add_blocks, (starts[::2], starts[1::2]))
+        else:
+            add_blocks(starts)
         sheet.columns = {
-            column._replace(use=Use.HIDDEN) if column.group in _SUMMED_UP else column: values
+            _left_to_the_job(column): values
             for column, values in sheet.columns.items()
             if column.group not in _SUMMED_UP or Use.HIDDEN in column.use
         }
@@ -83,17 +101,26 @@ class StartingNet:
 
 
 @cache
+def _left_to_the_job(column: Column) -> Column:
+    if column.group in _SUMMED_UP:
+        return column._replace(use=Use.HIDDEN)
+    return column._replace(use=column.use & ~Use.SPREAD) if column.group in _RARE_DAYS else column
+
+
+@cache
 def shipped_starting_net() -> StartingNet:
-    """`make starting-weights` trains it. A model keeps its own copy."""
+    """`make starting-net` trains it. A model keeps its own copy."""
     with np.load(WEIGHTS) as file:
         network = Network(tuple(file["sizes"].tolist()), file["weights"], "relu", "linear")
         return StartingNet(network, tuple(file["keys"].tolist()), int(file["moving"]))
 
 
-def trust_in(days: Ints) -> float:
+def trust_in(rows: Rows) -> float:
     """How far to go from the starting net toward what a job's own days say. One year is largely luck."""
-    span = int(np.ptp(days)) + 1
-    return span / (span + _DOUBT_DAYS)
+    # Series move together, so their number counts for less than their length.
+    series = min(int(np.count_nonzero(np.bincount(rows.series))), _ENOUGH_SERIES)
+    days = (np.ptp(rows.day) + 1) * series**0.35
+    return float(1 / (1 + (_DOUBT_DAYS / days) ** 1.5))
 
 
 def starting_shape(levels: Floats) -> Floats:

@@ -23,6 +23,14 @@ def add_trait_inputs(sheet: Sheet, past: EarlierYears) -> None:
     sheet.add(RECENT, "age", Use.TRAIT, np.log(view.age.clip(0, 1500) / 365 + 0.05))
     add("short swings", np.log(usual(np.abs(grid.away[3] - grid.away[10])) + 0.03) + 1)
     add("long swings", np.log(usual(np.abs(grid.away[35] - grid.away[120])) + 0.03) + 1)
+    away = grid.adjusted - usual(grid.adjusted)
+    swing = usual(np.abs(away)) + 0.2 * grid.scale
+    add("year's swing", np.log(swing / grid.scale))
+    add("place in the year's swing", away / swing)
+    run = grid.away[3] - grid.away[35]
+    add("side of the swings", 3 * usual(run * np.abs(run)) / (usual(run * run) + 0.05))
+    level = np.abs(grid.base.astype(np.float32)[view.rows.series] + view.level)
+    sheet.add(RECENT, "noise in the level", Use.TRAIT, 2.5 - np.log1p(level / view.scale).clip(0, 6))
     add("week's swing", np.log(average(np.abs(scaled(grid.profile)), 30) + 0.1))
     add("week's drift", np.log(usual(np.abs(scaled(grid.profiles[8] - grid.profiles[30]))) + 0.03) + 1.5)
     miss = scaled(grid.miss, 3)
@@ -33,6 +41,10 @@ def add_trait_inputs(sheet: Sheet, past: EarlierYears) -> None:
     for days in (3, 120):
         stood = shifted(grid.away[days], 14)
         add(f"record of level {days}", (usual(stood * later) / (usual(stood * stood) + 0.05)).clip(-2, 2))
+
+    # Whether the week's shape has held, or was noise.
+    shape, came = scaled(shifted(grid.profiles[30], 7), 30), scaled(grid.clean - shifted(levels[10], 1), 30)
+    add("record of the profile", 2 * (usual(shape * came) / (usual(shape * shape) + 0.003)).clip(-1, 2) - 1)
 
     month = past.seasons["month"]
     for name, season, swing in (

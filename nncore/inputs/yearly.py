@@ -11,7 +11,7 @@ from nncore.inputs.view import View
 _YEARS = 6
 FADE = np.float32(0.85)  # a year's weight against the next one's
 # A day of last year, smoothed and moved with Easter, must still lie before the origin.
-_LONGEST_LEAD = 290
+LONGEST_LEAD = 290
 
 
 class EarlierYears:
@@ -21,7 +21,7 @@ class EarlierYears:
         self.view, self.grid = view, view.grid
         grid = view.grid
         self.years = range(1, min(_YEARS, grid.shape[1] // 330) + 1)
-        self.reachable = (view.lead <= _LONGEST_LEAD).astype(np.float32)
+        self.reachable = (view.lead <= LONGEST_LEAD).astype(np.float32)
         self.unit = self.reachable / view.scale
         self.year_before = np.maximum(view.day - 364, 0)
         self.profile = shifted(grid.profile, -14)
@@ -33,13 +33,13 @@ class EarlierYears:
         self.has_week = (count > 0).astype(np.float32)
         self._has_rise = self.has_week * shifted(self.has_week, 1)
         self.weight = self._faded_sum(self._has_rise)
-        month = self._smoothed(self.week, 14)
+        self.month = month = self._smoothed(self.week, 14)
         curves = {
             "month": month,
             "week": self.week - month,
             "month in its quarter": month - self._smoothed(month, 24),
         }
-        self.seasons = {name: self._season(curve) for name, curve in curves.items()}
+        self.seasons = {name: self.season(curve) for name, curve in curves.items()}
 
     def on(self, values: Floats, days: Ints) -> Floats:
         """The columns of `days`; zero before the grid."""
@@ -51,7 +51,7 @@ class EarlierYears:
             centred_sum(values * self.has_week, reach) / centred_sum(self.has_week, reach).clip(1)
         )
 
-    def _season(self, curve: Floats) -> Floats:
+    def season(self, curve: Floats) -> Floats:
         """Rises are averaged, not levels, so a series that has grown or has a year missing still counts."""
         rises = self._faded_sum((curve - shifted(curve, 1)) * self._has_rise) / (self.weight + 0.2)
         return np.asarray(rises.cumsum(axis=1))

@@ -52,11 +52,11 @@ def test_the_file_is_plain_arrays_and_versioned_json(saved):
         assert all(archive[name].dtype.kind in "fiub" for name in archive if name != "model.json")
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_a_model_of_format_1_forecasts_as_it_did_and_takes_in_new_days(kind, tmp_path):
-    """The files and their forecasts were made by release 0.1.0."""
-    forecaster = Forecaster.load(RELEASED / f"format-1-{kind}.npz")
-    then = pd.read_csv(RELEASED / "format-1-forecasts.csv").query("kind == @kind")
+@pytest.mark.parametrize(("version", "kind"), [*((1, kind) for kind in KINDS), (2, "flow")])
+def test_a_released_model_forecasts_as_it_did_and_takes_in_new_days(version, kind, tmp_path):
+    """The files and their forecasts were made by releases 0.1.0 and 0.2.0."""
+    forecaster = Forecaster.load(RELEASED / f"format-{version}-{kind}.npz")
+    then = pd.read_csv(RELEASED / f"format-{version}-forecasts.csv").query("kind == @kind")
     table = forecaster.predict()
     assert days_of(table) == list(then["date"])
     np.testing.assert_allclose(
