@@ -28,6 +28,7 @@ GRACE_SECONDS = 20
 def _prefect(config: Path, starting: ExitStack) -> ASGIApp:
     folder = Path(os.environ["PREFECT_HOME"])
     os.environ.update(
+        PREFECT_SERVER_API_AUTH_STRING=os.environ["PREFECT_API_AUTH_STRING"],
         PREFECT_SERVER_UI_API_URL="/api",
         PREFECT_SERVER_UI_STATIC_DIRECTORY=str(folder / "ui"),  # or it is copied into the installed package
         PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT="false",
@@ -35,8 +36,6 @@ def _prefect(config: Path, starting: ExitStack) -> ASGIApp:
         PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE="prefect.server.concurrency.lease_storage.filesystem",
         PREFECT_SERVER_SERVICES_DB_VACUUM_ENABLED="events,flow_runs",
     )
-    if login := os.environ.get("PREFECT_API_AUTH_STRING"):
-        os.environ["PREFECT_SERVER_API_AUTH_STRING"] = login
     from prefect.server.api.server import create_app
 
     starting.enter_context(creating(folder / "prefect.db"))

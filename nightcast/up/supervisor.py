@@ -18,6 +18,7 @@ from nightcast.deploying import deploy_file
 from nightcast.listening import listen
 from nightcast.terminal import progress, say
 from nightcast.up.child import Child, address
+from nightcast.up.login import require_login
 from nightcast.web.guard import check_address, configured_token
 from nncore.errors import NightcastError, SettingsError
 from storage.credentials import redact
@@ -49,6 +50,8 @@ def run_everything(config: Path, page_port: int, prefect_port: int, mlflow_port:
         if not ui_address():
             listeners["mlflow"] = running.enter_context(listen(mlflow_port, "--mlflow-port"))
         addresses = _configure(home, listeners)
+        if login := require_login(Path(os.environ["PREFECT_HOME"])):
+            addresses["Login"] = f"Prefect asks for the line in {login}"
         _stop_on_signals()
 
         def start(name: str) -> Child:

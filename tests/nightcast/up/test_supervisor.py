@@ -28,10 +28,13 @@ def up(site, **settings):
     with background(site.root, "nightcast", "up", *ports, **settings) as process:
         eventually(lambda: "Ctrl+C" in process.output(), process)
         addresses = re.findall(r"^(\w+) +(http://127\.0\.0\.1:\d+)$", process.output(), re.MULTILINE)
-        yield (
-            process,
-            {name: httpx.Client(base_url=url, timeout=60, trust_env=False) for name, url in addresses},
-        )
+        web = {name: httpx.Client(base_url=url, timeout=60, trust_env=False) for name, url in addresses}
+        assert web["Prefect"].post("/api/deployments/filter").status_code == 401
+        if (login := site.home / "prefect" / "login").exists():
+            password = login.read_text().strip().partition(":")[2]
+            assert login.stat().st_mode & 0o077 == 0 and password not in process.output()
+            web["Prefect"].auth = ("nightcast", password)
+        yield process, web
 
 
 def deployments(web):
