@@ -78,7 +78,9 @@ class Model:
         """The net's classes for the first `steps` steps: `series, step, low, high, probability`."""
         rows, predictor = future_rows(data, min(steps, self.settings.horizon)), self.predictor
         sheet = predictor.recipe.sheet(self.context.complete(data), rows)
-        edges = predictor.frame(sheet).to_values(predictor.classes.edges[None] * predictor.spread)
+        # Drawn to whole numbers, a count's classes would have no width.
+        frame = replace(predictor.frame(sheet), whole=np.zeros(len(rows)))
+        edges = frame.to_values(predictor.classes.edges[None] * predictor.spread)
         count = len(predictor.classes)
         return pd.DataFrame({
             "series": np.array(data.names, object)[rows.series].repeat(count),

@@ -13,8 +13,7 @@ from nncore.inputs.recipe import Recipe
 from nncore.inputs.sheet import NO_CHANGE, UNTRAINED, Sheet
 from nncore.rows import Rows, sliding_rows
 
-# The starting net leaves a job less to learn.
-_MOST_PATTERNS, _MOST_AFTER_STARTING_NET = 100_000, 60_000
+MOST_PATTERNS = 100_000
 FEWEST_PATTERNS = 20
 _HELD_OUT_SHARE, _LONGEST_HELD_OUT = 0.15, 500
 # A few horizons of a few series are mostly luck, so a small job sets more aside.
@@ -76,9 +75,8 @@ def windows_of(recipe: Recipe, data: Dataset, rows: Rows) -> Windows:
 
 
 def sliding_windows(
-    recipe: Recipe, data: Dataset, horizon: int, rng: np.random.Generator, most: int | None = None
+    recipe: Recipe, data: Dataset, horizon: int, rng: np.random.Generator, most: int = MOST_PATTERNS
 ) -> Windows:
-    most = most or (_MOST_AFTER_STARTING_NET if recipe.starting_net else _MOST_PATTERNS)
     rows = sliding_rows(data.series, horizon, most, rng)
     if recipe.starting_net:
         # A flow's first weeks miss in ways that never come back, so only recent ones are kept.

@@ -80,7 +80,7 @@ def _fault(days: Ints, low: float, high: float, settings: Settings) -> str | Non
     if settings.kind == "price" and high <= 0:
         return "no value is above zero, so it is not a price; use the kind balance"
     recent = days[-60:]
-    gap = (recent[1:] - recent[:-1]).min()
+    gap = 1 if days[-1] - days[-2] == 1 else (recent[1:] - recent[:-1]).min()
     # Weekly data fits a calendar with one open weekday; fortnightly or monthly data fits none.
     if gap > 1 and not (Calendar(learn_weekmask(days)).shift(recent[:-1], 1) == recent[1:]).any():
         return f"neither daily nor weekly: its values are at least {gap} days apart"

@@ -4,7 +4,7 @@ How far to trust the last days, or last year, depends on the series, and one job
 """
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import groupby
 from pathlib import Path
 
@@ -25,7 +25,7 @@ from nncore.inputs.sheet import (
 )
 from nncore.network import Network
 from nncore.rows import Rows
-from nncore.threads import in_parallel
+from nncore.threads import do_both
 
 WEIGHTS = Path(__file__).with_suffix(".npz")
 TOTALS = {use: Column(RECENT, f"whole {name}", Use.HIDDEN) for use, name in STARTING.items()}
@@ -36,7 +36,6 @@ _RARE_DAYS = (HOLIDAYS, FESTIVE)
 _DOUBT_DAYS, _ENOUGH_SERIES = 1100, 35
 _REACH = 4
 _BLOCK = 2048  # patterns whose signals fit the processor's cache
-_FEW_BLOCKS = 3  # on which threads would only wait for each other
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,10 +75,7 @@ class StartingNet:
                     np.einsum("ij,ij->j", weights[outputs], columns[outputs], out=sums[row, block])
 
         starts = range(0, len(sheet), _BLOCK)
-        if len(starts) > _FEW_BLOCKS:
-            in_parallel(add_blocks, (starts[::2], starts[1::2]))
-        else:
-            add_blocks(starts)
+        do_both(partial(add_blocks, starts[::2]), partial(add_blocks, starts[1::2]), at_once=len(starts) > 2)
         sheet.columns = {
             _left_to_the_job(column): values
             for column, values in sheet.columns.items()

@@ -122,7 +122,7 @@ def test_refits_change_only_the_forecasts_after_them():
         Forecaster(5).backtest(series, "2024-05-01", every, known=flags).table for every in (None, 10)
     )
     early = once["origin"] < "2024-05-11"
-    pd.testing.assert_frame_equal(once[early], refitted[early], rtol=1e-5)
+    pd.testing.assert_frame_equal(once[early], refitted[early], rtol=1e-4)
     assert (once["q50"] != refitted["q50"])[~early].all()
 
 

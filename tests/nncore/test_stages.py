@@ -93,7 +93,14 @@ def test_the_same_seed_gives_the_same_forecast_in_any_order(kind):
 def test_auto_names_the_kind(kind, horizon):
     record = Forecaster(horizon).fit(OF_KIND[kind](3, 800)).model.record
     assert record.kind == kind
-    assert min(record.kind_losses.values()) == 1 and len(record.kind_losses) > 1
+
+
+def test_auto_compares_the_kinds_unless_the_week_gives_a_flow_away():
+    weekly = sales(3, 800)
+    plain = weekly / weekly.groupby(weekly.index.day_of_week).transform("mean")
+    assert Forecaster(3).fit(weekly).model.record.kind_losses == {}
+    losses = Forecaster(3).fit(plain + plain.rolling(20, 1).sum()).model.record.kind_losses
+    assert losses.keys() == set(KINDS) and min(losses.values()) == 1
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -30,10 +30,11 @@ DAYS = pd.date_range("2023-01-01", "2024-02-29")
 
 
 def takings(names=NAMES, days=DAYS):
-    """Daily sales with a weekly pattern, as a long table."""
+    """Daily sales with a weekly pattern, and a slow wave for a net to follow, as a long table."""
     random = np.random.default_rng(0)
     week = np.array([0.8, 0.85, 0.9, 1.0, 1.4, 1.6, 0.5])[days.day_of_week]
-    values = [100 * (n + 1) * week * random.lognormal(0, 0.1, len(days)) for n in range(len(names))]
+    wave = 1 + 0.2 * np.sin(np.arange(len(days)) / 25)
+    values = [100 * (n + 1) * week * wave * random.lognormal(0, 0.1, len(days)) for n in range(len(names))]
     columns = {"series": np.repeat(names, len(days)), "date": np.tile(days, len(names))}
     return pd.DataFrame(columns | {"value": np.concatenate(values).round(2)})
 
