@@ -40,10 +40,16 @@ def train_nets(
     seed: int,
     epochs: tuple[int, ...] | None = None,
     validation: Patterns | None = None,
+    most_shown: int | None = None,
 ) -> list[Fit]:
-    """One net for each entry of `epochs`, side by side; by default, as the design says."""
+    """One net for each entry of `epochs`, side by side; by default, as the design says.
+
+    `most_shown` cuts the usual budget to the epochs that show so many patterns.
+    """
     design = coding.design
     budget, patience = BUDGETS[design.trainer]
+    if most_shown:
+        budget = min(budget, -(-most_shown // len(patterns.labels)))
     epochs = epochs or (design.epochs or budget,) * (NETS if design.ensemble else 1)
 
     def train_one(number: int, most: int) -> Fit:

@@ -5,13 +5,14 @@ import numpy as np
 from nncore.arrays import Floats, Mask
 from nncore.table import LEVELS
 
+_ONES = np.ones(len(LEVELS))  # a product sums short rows far quicker than `sum`
 _MEAN_WEIGHTS = np.diff([0, *(LEVELS[1:] + LEVELS[:-1]) / 2, 1])
 
 
 def pinball(actual: Floats, quantiles: Floats) -> Floats:
     """Each row's loss, averaged over the levels."""
     miss = actual[:, None] - quantiles
-    return np.asarray((miss @ LEVELS - np.minimum(miss, 0).sum(axis=1)) / len(LEVELS))
+    return np.asarray((miss @ LEVELS - np.minimum(miss, 0) @ _ONES) / len(LEVELS))
 
 
 def covered(actual: Floats, quantiles: Floats, share: float) -> Mask:
@@ -26,7 +27,7 @@ def mean_of(quantiles: Floats) -> Floats:
 
 def chance_above(values: Floats, quantiles: Floats) -> Floats:
     """Interpolated between the quantiles; half a percent is left beyond the outer ones."""
-    passed = (quantiles <= values[:, None]).sum(axis=1)
+    passed = ((quantiles <= values[:, None]) @ _ONES).astype(np.int64)
     upper, rows = passed.clip(1, len(LEVELS) - 1), np.arange(len(values))
     low, high = quantiles[rows, upper - 1], quantiles[rows, upper]
     part = ((values - low) / np.where(high > low, high - low, 1)).clip(0, 1)

@@ -17,10 +17,10 @@ def _softmax(sums: Floats, slope: float) -> Floats:
     return powers / powers.sum(axis=0)  # type: ignore[no-any-return]
 
 
-# Each takes sums of shape (neurons, patterns). The order gives the kernel's codes.
+# Each takes sums of shape (neurons, patterns). It may overwrite them. The order gives the kernel's codes.
 ACTIVATIONS: dict[Activation, Callable[[Floats, float], Floats]] = {
     "linear": lambda sums, slope: sums,
-    "relu": lambda sums, slope: np.maximum(sums, 0),
+    "relu": lambda sums, slope: np.maximum(sums, 0, out=sums),
     "tanh": lambda sums, slope: np.tanh(sums),
     "sigmoid": lambda sums, slope: 0.5 + 0.5 * np.tanh(0.5 * slope * sums),
     "step": lambda sums, slope: (sums > 0).astype(sums.dtype),

@@ -32,7 +32,9 @@ from nncore.verification import Exam, assess
 from nncore.workers import with_serial_blas
 
 Progress = Callable[[str], None]
-_SUFFICIENT_PATTERNS, _SUFFICIENT_FOR_GROWTH = 20_000, 4000
+_SUFFICIENT_PATTERNS = 20_000
+# The starting net leaves little to find: the patterns that growth sees, and that all epochs show together.
+_GROWTH_PATTERNS, _SHOWN_PATTERNS = 4000, 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,11 +123,8 @@ def score_samples(sample: Sample) -> Partition:
 @with_serial_blas
 def synthesise_structure(sample: Sample, partition: Partition) -> Structure:
     classes = Classes.of(sample.target, partition.bounds)
-    # Growth behind the starting net has little left to find.
     is_short = sample.recipe.starting_net and sample.settings.design.sizing == "grow"
-    training, validation = sample.patterns(
-        classes, _SUFFICIENT_FOR_GROWTH if is_short else _SUFFICIENT_PATTERNS
-    )
+    training, validation = sample.patterns(classes, _GROWTH_PATTERNS if is_short else _SUFFICIENT_PATTERNS)
     return Structure(partition, sized(sample.coding, classes, training, validation, sample.settings))
 
 
@@ -134,7 +133,11 @@ def train(sample: Sample, structure: Structure) -> Trained:
     classes = Classes.of(sample.target, structure.partition.bounds)
     training, validation = sample.patterns(classes)
     hidden = structure.synthesis.net.sizes[1:-1]
-    fits = train_nets(hidden, sample.coding, classes, training, sample.settings.seed, validation=validation)
+    is_short = sample.recipe.starting_net and sample.settings.design.trainer == "adamw"
+    fits = train_nets(
+        hidden, sample.coding, classes, training, sample.settings.seed,
+        validation=validation, most_shown=_SHOWN_PATTERNS if is_short else None,
+    )  # fmt: skip
     seen = sample.windows[: sample.seen]
     predictor = Predictor(
         sample.recipe,

@@ -12,8 +12,8 @@ from benchmarks.results import Bound, Row, at_most
 from benchmarks.scoring import Scores, score_amounts, score_prices
 
 # For the outcomes whose times the speed sections compare.
-REPEATS = {"GJR-GARCH": 3, "LightGBM": 3}
-OUR_REPEATS = 3
+REPEATS = {"GJR-GARCH": 7, "LightGBM": 7}
+OUR_REPEATS = 7
 
 
 def closes(plan: Plan) -> Iterator[Row]:

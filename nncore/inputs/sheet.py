@@ -15,6 +15,10 @@ FESTIVE = "festive weeks"
 DRIVER, KNOWN = "driver ", "known "
 _LEAST_INPUT, _LARGEST_INPUT = np.float32(-30), np.float32(30)
 
+# glibc keeps freed memory up to twice the largest block under 32 MB that it has seen freed.
+# Without this one, each sheet's columns are handed back and faulted in again: a twentieth of a fit.
+np.empty(31 << 20, np.uint8)
+
 
 class Use(IntFlag):
     """Where a column goes: the direct links that move or widen the forecast, and the hidden layer.
