@@ -43,14 +43,11 @@ def choose_kind(data: Dataset, horizon: int, rng: np.random.Generator) -> tuple[
 
 
 def _follows_the_week(panel: Panel) -> bool:
-    """A price or a balance lies nearer to yesterday's value than to last week's, and far nearer."""
+    """A price or a balance lies nearer to yesterday's value. Days vote, so one wild value decides nothing."""
     day, week = (
-        np.bincount(
-            panel.series, np.abs(panel.values - panel.values[panel.as_of(panel.series, panel.days - back)])
-        )
-        for back in (1, 7)
+        np.abs(panel.values - panel.values[panel.as_of(panel.series, panel.days - back)]) for back in (1, 7)
     )
-    return bool((week < day).mean() > _MOST_SERIES)
+    return bool((np.bincount(panel.series, np.sign(day - week)) > 0).mean() > _MOST_SERIES)
 
 
 def _loss(kind: Kind, data: Dataset, rows: Rows, judged_as: Kind) -> float:

@@ -46,8 +46,7 @@ class Predictor:
 
     def tempered(self, rows: Rows) -> "Predictor":
         """A short history shows one stretch of a flow's ways, so the starting net's shape keeps a share."""
-        recipe = self.recipe
-        if not recipe.starting_net or recipe.known or recipe.drivers or self.coding.target:
+        if not self.recipe.leans_on_net or self.coding.target:
             return self
         trust = trust_in(rows)
         return replace(self, classes=self.classes.blended(starting_shape, trust), trust=trust)

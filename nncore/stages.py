@@ -123,7 +123,7 @@ def score_samples(sample: Sample) -> Partition:
 @with_serial_blas
 def synthesise_structure(sample: Sample, partition: Partition) -> Structure:
     classes = Classes.of(sample.target, partition.bounds)
-    is_short = sample.recipe.starting_net and sample.settings.design.sizing == "grow"
+    is_short = sample.recipe.leans_on_net and sample.settings.design.sizing == "grow"
     training, validation = sample.patterns(classes, _GROWTH_PATTERNS if is_short else _SUFFICIENT_PATTERNS)
     return Structure(partition, sized(sample.coding, classes, training, validation, sample.settings))
 
@@ -133,7 +133,7 @@ def train(sample: Sample, structure: Structure) -> Trained:
     classes = Classes.of(sample.target, structure.partition.bounds)
     training, validation = sample.patterns(classes)
     hidden = structure.synthesis.net.sizes[1:-1]
-    is_short = sample.recipe.starting_net and sample.settings.design.trainer == "adamw"
+    is_short = sample.recipe.leans_on_net and sample.settings.design.trainer == "adamw"
     fits = train_nets(
         hidden, sample.coding, classes, training, sample.settings.seed,
         validation=validation, most_shown=_SHOWN_PATTERNS if is_short else None,

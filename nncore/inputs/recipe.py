@@ -49,6 +49,11 @@ class Recipe:
     def with_all_inputs(cls, kind: Kind, data: Dataset, window: int = 0) -> "Recipe":
         return replace(cls.of(kind, window), drivers=driver_lags(data), known=input_names(data.known))
 
+    @property
+    def leans_on_net(self) -> bool:
+        """The starting net knows nothing of drivers and known inputs."""
+        return self.starting_net is not None and not self.drivers and not self.known
+
     def keeping(self, groups: set[str]) -> "Recipe":
         drivers = {name: lag for name, lag in self.drivers.items() if DRIVER + name in groups}
         return replace(

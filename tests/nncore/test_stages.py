@@ -95,6 +95,13 @@ def test_auto_names_the_kind(kind, horizon):
     assert record.kind == kind
 
 
+@pytest.mark.parametrize("day", range(-126, -118))
+def test_one_wild_close_is_not_taken_for_a_weekly_pattern(day):
+    series = OF_KIND["price"](1, 800)
+    series.iloc[day] *= 100
+    assert Forecaster(1).fit(series).model.record.kind_losses
+
+
 def test_auto_compares_the_kinds_unless_the_week_gives_a_flow_away():
     weekly = sales(3, 800)
     plain = weekly / weekly.groupby(weekly.index.day_of_week).transform("mean")
