@@ -136,7 +136,7 @@ def show_scores(verification: "Verification") -> None:
 
 def describe(model: "Model") -> str:
     record = model.record
-    how = "chosen by validation" if model.settings.kind == "auto" else "as set"
+    how = "chosen from the data" if model.settings.kind == "auto" else "as set"
     sizes = model.predictor.nets[0].outline
     outside = [
         f"{found.group} saves {found.worth:.1%}" if found.kept else f"{found.group} dropped"

@@ -40,7 +40,7 @@ def assert_same(found, expected):
 def test_forecast_prints_and_writes_what_python_gives():
     printed = run("forecast sales.csv --horizon 3 --seed 5 --out new/f.csv --report r.html --likeliest 2")
     assert_same(pd.read_csv("new/f.csv"), forecast(SALES, 3, seed=5))
-    for words in ("2024-07-01", "Kind: flow (chosen by validation)", "Likeliest range", "already passed"):
+    for words in ("2024-07-01", "Kind: flow (chosen from the data)", "Likeliest range", "already passed"):
         assert words in printed
     assert "shop1" in Path("r.html").read_text()
 
