@@ -29,8 +29,7 @@ def add_trait_inputs(sheet: Sheet, past: EarlierYears) -> None:
     add("place in the year's swing", away / swing)
     run = grid.away[3] - grid.away[35]
     add("side of the swings", 3 * usual(run * np.abs(run)) / (usual(run * run) + 0.05))
-    level = np.abs(grid.base.astype(np.float32)[view.rows.series] + view.level)
-    sheet.add(RECENT, "noise in the level", Use.TRAIT, 2.5 - np.log1p(level / view.scale).clip(0, 6))
+    sheet.add(RECENT, "noise in the level", Use.TRAIT, 2.5 - np.log1p(view.height / view.scale).clip(0, 6))
     add("week's swing", np.log(average(np.abs(scaled(grid.profile)), 30) + 0.1))
     add("week's drift", np.log(usual(np.abs(scaled(grid.profiles[8] - grid.profiles[30]))) + 0.03) + 1.5)
     miss = scaled(grid.miss, 3)

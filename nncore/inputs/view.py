@@ -18,6 +18,7 @@ class View:
         self.weekday = self.cells(self.latest(self.day))
         self.lead = (rows.day - rows.origin).astype(np.float32)
         self.scale, self.level = grid.scale.take(self.origin), grid.level.take(self.origin)
+        self.height = np.abs(grid.base.astype(np.float32)[rows.series] + self.level)  # the level, from zero
         self.profile = grid.profile.take(self.weekday)
         self.age = self.on(grid.age, self.origin_day)
         self.first_year = (self.age < 365).astype(np.float32)

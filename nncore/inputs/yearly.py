@@ -79,8 +79,7 @@ def add_season_inputs(sheet: Sheet, past: EarlierYears, swing: Floats) -> None:
         sheet.add(YEAR, f"{name} now", Use.LOCATION, (averages[3].take(view.origin) - start) * now)
         sheet.add(YEAR, f"{name} size", Use.SPREAD, np.log1p(np.abs(ahead)))
         if name == "month":
-            level = np.abs(past.grid.base.astype(np.float32)[view.rows.series] + view.level) * unit
-            share = (view.profile * unit / (level + 3)).clip(-1, 1)
+            share = (view.profile * unit / (view.height * unit + 3)).clip(-1, 1)
             sheet.add(YEAR, "by weekday", Use.LOCATION, 3 * ahead * share)
             sheet.add(YEAR, "by swing", Use.LOCATION, ahead * swing)
             sheet.add(YEAR, "so far", Use.LOCATION, (start - averages[120].take(view.origin)) * unit)
